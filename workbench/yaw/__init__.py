@@ -1,0 +1,1 @@
+"""Paper A: templates, the RBF network and the two filters."""
