@@ -1,0 +1,96 @@
+"""Finding heads in any room: scan for candidates, then inspect each one closely."""
+
+import math
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy.special import expit
+
+from workbench.heads import network as nn
+from workbench.heads.boxes import Box, crop, to_grey
+from workbench.resources import shipped
+
+SCAN_AREA = 640 * 360  # pixels; a larger picture is reduced to this for scanning
+SMALLEST = 16.0  # pixels on a box's side
+CANDIDATES = 12
+LIKELY = 0.2  # the scanner's score that makes a candidate
+SURE = 0.9  # the inspector's score that makes a head
+SAME = 0.5  # boxes with a smaller `gap` are on one head
+TOLERANCE = 10.0  # degrees
+
+
+class Head(NamedTuple):
+    box: Box
+    score: float  # the chance that this is a head
+    roll: float  # degrees that it leans anticlockwise in the picture
+    error: float  # degrees of yaw error to expect
+    features: np.ndarray  # what the default method's templates are compared with
+
+    @property
+    def confidence(self) -> float:
+        """The chance that this is a head and that its yaw is right within TOLERANCE."""
+        return self.score * (1 - math.exp(-TOLERANCE / self.error))
+
+
+class HeadFinder:
+    """The two networks, from `folder` or as shipped. Make one for each thread."""
+
+    def __init__(self, folder: str | Path | None = None) -> None:
+        folder = Path(folder or shipped("data/models"))
+        self.scanner = nn.Network(folder / "scanner.onnx")
+        self.inspector = nn.Network(folder / "inspector.onnx")
+
+    def find(self, image: np.ndarray) -> list[Head]:
+        """Every head in an RGB or grey picture, largest first."""
+        heads: list[Head] = []
+        for box in self.scan(image):
+            if all(box.gap(head.box) > SAME for head in heads):
+                head = self.settle(image, box, looks=4, close=0.04)
+                if head.score > SURE and all(head.box.gap(other.box) > SAME for other in heads):
+                    heads.append(head)
+        return sorted(heads, key=lambda head: -head.box.size)
+
+    def scan(self, image: np.ndarray) -> list[Box]:
+        """Boxes that may hold a head, likeliest first, from the picture at halving sizes."""
+        height, width = image.shape[:2]
+        zoom = max(1.0, math.sqrt(height * width / SCAN_AREA))
+        level, found = to_grey(image), []
+        while min(height, width) / zoom >= 0.7 * nn.SCAN_SIZE:
+            shape = (round(width / zoom), round(height / zoom))
+            level = cv2.resize(level, shape, interpolation=cv2.INTER_AREA)
+            answers = self.scanner(nn.local_contrast(level))
+            scores = expit(answers[nn.HEAD])
+            peaks = (scores > LIKELY) & (scores == cv2.dilate(scores, np.ones((3, 3))))
+            for row, column in np.argwhere(peaks).tolist():
+                x, y = (column + 0.5) * nn.STRIDE, (row + 0.5) * nn.STRIDE
+                cell = Box(x * zoom, y * zoom, nn.SCAN_SIZE * zoom)
+                found.append((scores[row, column], _moved(cell, answers[:, row, column].tolist())))
+            zoom *= 2
+        return [box for _, box in sorted(found, reverse=True)[:CANDIDATES]]
+
+    def inspect(self, image: np.ndarray, box: Box) -> Head:
+        """Look once at a box: is a head there, where exactly, and how does it look?"""
+        patch = to_grey(crop(image, box.scaled(nn.MARGIN), nn.PATCH))
+        output = self.inspector(nn.standardise(patch))
+        answer = output.tolist()
+        box = _moved(box, answer)
+        visible = 0 < box.x < image.shape[1] and 0 < box.y < image.shape[0] and box.size > SMALLEST
+        score = float(expit(answer[nn.HEAD])) if visible else 0.0
+        roll, error = math.degrees(answer[nn.ROLL]), math.exp(answer[nn.LOG_ERROR])
+        return Head(box, score, roll, error, output[nn.FEATURES].copy())
+
+    def settle(self, image: np.ndarray, box: Box, looks: int, close: float) -> Head:
+        """Inspect again from the corrected box, until the correction is a gap under `close`."""
+        for _ in range(looks):
+            head = self.inspect(image, box)
+            if head.box.gap(box) < close or head.score < 0.02:
+                break
+            box = head.box
+        return head
+
+
+def _moved(box: Box, answer: list[float]) -> Box:
+    x, y = box.x + answer[nn.SHIFT_X] * box.size, box.y + answer[nn.SHIFT_Y] * box.size
+    return Box(x, y, box.size * math.exp(answer[nn.LOG_SIZE]))

@@ -1,0 +1,80 @@
+"""Choosing a model's settings against a labelled video (paper A, sections 4.2 and 4.3)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+
+from workbench.errors import InputError
+from workbench.yaw.model import YawModel
+from workbench.yaw.templates import unit_length
+
+BASES_GRID = (4, 6, 8, 12, 16, 20, 24, 32, 40, 48, 64)
+SPREAD_GRID = (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0, 1.25, 1.5, 2.0)
+LOG_ETA_RANGE = (-9.0, -1.0)
+BETA_RANGE = (0.0, 0.95)
+
+
+def _labelled(responses: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    usable = ~np.isnan(responses[:, 0] + truth)
+    if usable.sum() < 3:
+        raise InputError("fewer than 3 frames have both a head and a label; label more of them")
+    return usable
+
+
+def error_map(
+    model: YawModel,
+    responses: np.ndarray,
+    truth: np.ndarray,
+    bases: Sequence[int] = BASES_GRID,
+    spreads: Sequence[float] = SPREAD_GRID,
+) -> np.ndarray:
+    """Root mean square error in degrees, (bases, spreads), on a video's responses (n, k)."""
+    usable = _labelled(responses, truth)
+    x, wanted = unit_length(responses[usable]), truth[usable] + model.zero
+    errors = np.empty((len(bases), len(spreads)))
+    for i, count in enumerate(bases):
+        centred = model.tuned(bases=count)
+        for j, spread in enumerate(spreads):
+            yaw = centred.tuned(spread=spread).rbfn.predict(x)
+            errors[i, j] = np.sqrt(np.mean((yaw - wanted) ** 2))
+    return errors
+
+
+def tune_rbfn(model: YawModel, responses: np.ndarray, truth: np.ndarray) -> YawModel:
+    """Choose the bases and spread with the least squared error on the video.
+
+    The paper descends the gradient, but a count has none, and the whole map is quick to search.
+    """
+    errors = error_map(model, responses, truth)
+    i, j = np.unravel_index(errors.argmin(), errors.shape)
+    return model.tuned(bases=BASES_GRID[i], spread=SPREAD_GRID[j])
+
+
+def instability(yaw: np.ndarray, truth: np.ndarray) -> float:
+    """Root mean square of the error's change from one frame to the next, in degrees.
+
+    The output's own steadiness would be a bad objective: a filter that never moves wins it. Here
+    such a filter pays for every turn of the head that it misses, and a constant bias is free.
+    """
+    return float(np.sqrt(np.nanmean(np.diff(yaw - truth) ** 2)))
+
+
+def tune_filters(
+    model: YawModel, responses: np.ndarray, times: np.ndarray, truth: np.ndarray
+) -> YawModel:
+    """Choose the eta and beta with the least `instability` on the video."""
+    labelled = _labelled(responses, truth)
+
+    def with_values(values: np.ndarray) -> YawModel:
+        return model.tuned(eta=10 ** float(values[0]), beta=float(values[1]))
+
+    def objective(values: np.ndarray) -> float:
+        yaw = with_values(values).filter(responses, times).yaw
+        return instability(yaw[labelled], truth[labelled])
+
+    simplex = [(-5.5, 0.7), (-3.5, 0.7), (-5.5, 0.2)]  # the first is about the paper's choice
+    options = {"initial_simplex": simplex, "xatol": 0.01, "fatol": 1e-3, "maxfev": 100}
+    bounds = [LOG_ETA_RANGE, BETA_RANGE]
+    best = minimize(objective, simplex[0], method="Nelder-Mead", bounds=bounds, options=options)
+    return with_values(best.x)
