@@ -1,0 +1,1 @@
+"""Clips, pictures and label tables in; CSV and video out."""
