@@ -1,0 +1,1 @@
+"""Paper B: the angle of a turning head, from KLT tracks and factorization."""
