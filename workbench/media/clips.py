@@ -29,17 +29,27 @@ class Clip(ABC):
     times: (n,) seconds from the first frame.
     fps: the mean frame rate. Photos count as one a second.
     files: the names of the pictures if they are independent photos, else None.
+    path, paths: the video's file, or each picture's; None where there is none.
     unreadable: for each picture met so far that could not be read, by frame number, why.
+    notes: the warnings given so far, such as of a damaged frame.
     expected: about how many frames there are, if that is known without reading the file.
     """
 
     name: str
     files: list[str] | None = None
+    path: Path | None = None
+    paths: list[Path] | None = None
     expected: int | None = None
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.unreadable: dict[int, str] = {}
+        self.notes: list[str] = []
+
+    def _note(self, message: str) -> None:
+        if message not in self.notes:
+            self.notes.append(message)
+            warnings.warn(message, stacklevel=4)
 
     @property
     @abstractmethod
@@ -91,9 +101,10 @@ class Video(Clip):
             seconds = (container.duration or 0) / 1e6
             self.expected = stream.frames or round(seconds * (stream.average_rate or 0)) or None
         if fps and first.pts is not None:
-            warnings.warn(f"{path}: its own timestamps are used, not fps={fps:g}", stacklevel=3)
+            self._note(f"{path}: its own timestamps are used, not fps={fps:g}")
         check_size(path, round(first.width * aspect), first.height)
-        self.path, self._threads = path.absolute(), threads
+        self.path: Path = path.absolute()
+        self._threads = threads
         self._display = decoding.Display(first, aspect)
         self._lock, self._scaler = threading.RLock(), VideoReformatter()
         self._last: tuple[int, Any] = -1, None
@@ -119,7 +130,11 @@ class Video(Clip):
         scaler = VideoReformatter()
         with container:
             frames = decoding.decode(self.path, decoding.packets(self.path, stream), stream)
-            for time, frame in decoding.timed(self.path, frames, stream, self._rate):
+            whole = True
+            for time, frame in decoding.timed(frames, stream, self._rate):
+                if whole and frame.is_corrupt:
+                    whole = False
+                    self._note(f"{self.path}: damaged or truncated at {time:.2f} s; check it there")
                 yield time, self._display(frame, grey, scaler)
 
     def _frame(self, number: int) -> np.ndarray:
@@ -138,8 +153,10 @@ class Stills(Clip):
     def __init__(self, name: str, items: Sequence[Any], fps: float | None) -> None:
         super().__init__(name)
         self._items, self._fps, self.expected = items, fps or 1.0, len(items)
+        if _is_path(items[0]):
+            self.paths = [Path(item) for item in items]
         if fps is None:
-            self.files = [Path(item).name if _is_path(item) else name for item in items]
+            self.files = [path.name for path in self.paths] if self.paths else [name]
 
     @cached_property
     def times(self) -> np.ndarray:
@@ -163,9 +180,8 @@ class Stills(Clip):
             return read_picture(item)
         except InputError as error:
             blank = np.zeros(self._shape, np.uint8)
-            if number not in self.unreadable:
-                self.unreadable[number] = str(error)
-                warnings.warn(str(error), stacklevel=3)
+            self.unreadable[number] = str(error)
+            self._note(str(error))
             return blank
 
     @cached_property
@@ -213,9 +229,10 @@ def open_clip(source: Any, fps: float | None = None, *, threads: int = 0) -> Cli
             return Stills(folder.resolve().name, pictures, fps)
         path = local_file(source)
         if is_picture(path):
-            return Stills(path.name, [read_picture(path)], fps)
+            read_picture(path)
+            return Stills(path.name, [path.absolute()], fps)
         return Video(path, fps, threads)
-    shape = getattr(source, "shape", ())
+    shape: Any = getattr(source, "shape", ())
     if len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4) or isinstance(source, Image):
         return Stills("picture", [as_rgb(source)], fps)
     if not isinstance(source, Iterable):

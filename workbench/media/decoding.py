@@ -1,6 +1,5 @@
 """Decoding a video file: its frames in order, their times, and how to show them."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -99,12 +98,12 @@ def decode(
 
 
 def timed(
-    path: Path, frames: Iterable[av.VideoFrame], stream: av.VideoStream, fps: float
+    frames: Iterable[av.VideoFrame], stream: av.VideoStream, fps: float
 ) -> Iterator[tuple[float, av.VideoFrame]]:
     """Pair frames with seconds from the first. Where stamps lack or restart, step by 1 / fps."""
     by_decoding = format_of(stream.container) == "avi"  # AVI stores no presentation times.
     tick = float(stream.time_base or 0)
-    time, origin, last, warned = -1 / fps, (0.0, 0), None, False
+    time, origin, last = -1 / fps, (0.0, 0), None
     for frame in frames:
         stamp = frame.dts if by_decoding else frame.pts
         if stamp is None or last is None or stamp < last:
@@ -113,10 +112,6 @@ def timed(
         else:
             time = origin[0] + (stamp - origin[1]) * tick
         last = stamp
-        if frame.is_corrupt and not warned:
-            warned = True
-            message = f"{path}: damaged or truncated at {time:.2f} s; check the result from there"
-            warnings.warn(message, stacklevel=2)
         yield time, frame
 
 
@@ -153,7 +148,7 @@ def _luma(frame: av.VideoFrame) -> np.ndarray | None:
     if not form.name.startswith(("yuvj", "yuv4", "nv12")) or form.is_big_endian:
         return None
     bits = form.components[0].bits
-    rows = np.frombuffer(memoryview(plane), np.uint8 if bits == 8 else np.uint16)
+    rows: np.ndarray = np.frombuffer(memoryview(plane), np.uint8 if bits == 8 else np.uint16)
     luma = rows.reshape(plane.height, -1)[:, : plane.width]
     luma.flags.writeable = False  # The decoder predicts later frames from this memory.
     return luma if bits == 8 else cv2.convertScaleAbs(luma, alpha=2.0 ** (8 - bits))

@@ -9,6 +9,7 @@ from workbench.errors import InputError
 MAX_SIDE = 8192
 MAX_PIXELS = MAX_SIDE**2
 SIZE_LIMIT = f"the limit of {MAX_SIDE}x{MAX_SIDE} pixels"
+VIDEOS = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".wmv", ".mpg", ".ts", ".mts")
 
 # The identifier of the part of a WMV header that states the size of the file.
 _ASF_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
@@ -28,6 +29,11 @@ def local_file(name: str | os.PathLike) -> Path:
     if path.stat().st_size == 0:
         raise InputError(f"{name}: the file is empty; copy or record it again")
     return path
+
+
+def is_video(path: Path) -> bool:
+    """Whether the name is that of a video. Opening one goes by its contents, not by this."""
+    return path.suffix.lower() in VIDEOS
 
 
 def check_size(name: object, width: int, height: int) -> None:
@@ -82,7 +88,7 @@ def _skip_element(file: BinaryIO) -> int | None:
         width = 9 - int.from_bytes(first).bit_length()
         number = first + file.read(width - 1)
         if len(number) < width:
-            return width
+            return None  # Chrome stops after the first byte of a frame that it never writes.
     unknown = (1 << 7 * width) - 1  # As a browser records: step inside, to the parts.
     length = int.from_bytes(number) & unknown
     return 0 if length == unknown else length

@@ -18,7 +18,7 @@ from workbench.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@")
 _CLOCK = Fraction(1, 90000)
 
 
@@ -28,13 +28,24 @@ def check_output(path: str | os.PathLike, inputs: Iterable[Any] = ()) -> None:
     with _writing(path):
         if target.is_dir():
             raise InputError(f"{path}: this is a folder; name a file in it")
-        if not Path(path).exists() or Path(path).is_file():
+        if not _is_stream(Path(path)):
             TemporaryDirectory(dir=target.parent, prefix=".").cleanup()
         if target.exists():
             if any(given and Path(given).exists() and target.samefile(given) for given in inputs):
                 raise InputError(f"{path}: this is an input; choose another name for the output")
             if not os.access(target, os.W_OK):
                 raise InputError(f"{path}: this file is read-only; choose another name")
+
+
+def make_folder(path: Path) -> None:
+    """Make a folder for outputs, with its parents."""
+    with _writing(path):
+        path.mkdir(parents=True, exist_ok=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """Whether it is a pipe or a device, such as /dev/stdout, which must not be replaced."""
+    return path.exists() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd"))
 
 
 @contextmanager
@@ -54,7 +65,7 @@ def atomic(path: str | os.PathLike) -> Iterator[Path]:
     check_output(path)
     target = Path(path).resolve()
     with _writing(path):
-        if Path(path).exists() and not Path(path).is_file():  # A pipe or a device.
+        if _is_stream(Path(path)):
             yield Path(path)
             return
         with TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
@@ -69,8 +80,10 @@ def atomic(path: str | os.PathLike) -> Iterator[Path]:
 
 def as_text(value: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    risky = isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS)
-    return f"'{value}" if risky else value
+    if not isinstance(value, str):
+        return value
+    value = value.replace("\r", "\n")  # Left unquoted, a carriage return would start a row.
+    return f"'{value}" if value.lstrip().startswith(FORMULA_STARTS) else value
 
 
 def write_csv(table: "pd.DataFrame", target: str | os.PathLike | IO[str]) -> None:

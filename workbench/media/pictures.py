@@ -2,7 +2,6 @@
 
 import os
 import re
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -40,8 +39,7 @@ def read_picture(path: str | os.PathLike) -> np.ndarray:
     file = local_file(path)
     pi_heif.register_heif_opener()
     try:
-        # Pillow warns of odd metadata, and of sizes that are refused here anyway.
-        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as image:
+        with Image.open(file, formats=_FORMATS) as image:
             check_size(path, *image.size)
             return _rgb(ImageOps.exif_transpose(image))
     except InputError:

@@ -32,7 +32,7 @@ def make_index(path: Path, fps: float, threads: int) -> Index:
     if rows is None:
         container, stream = open_video(path, threads)
         with container:
-            frames = timed(path, decode(path, packets(path, stream), stream), stream, fps)
+            frames = timed(decode(path, packets(path, stream), stream), stream, fps)
             rows = [(_stamp(frame), time, frame.key_frame) for time, frame in frames]
     stamps, times, is_key = map(np.array, zip(*rows, strict=True))
     _, which, count = np.unique(stamps, return_inverse=True, return_counts=True)

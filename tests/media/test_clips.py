@@ -1,0 +1,240 @@
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+import pytest
+
+from tests.media.videos import add_silence, moving, save
+from workbench.errors import InputError
+from workbench.media.clips import open_clip
+
+FRAMES = moving(60)
+GOP = {"g": "12", "bf": "2"}
+KINDS = {
+    "plain.mp4": {"options": GOP, "sound": True},
+    "front.mp4": {"options": GOP, "muxer": {"movflags": "faststart"}},
+    "fragments.mp4": {"options": GOP, "muxer": {"movflags": "frag_keyframe+empty_moov"}},
+    "open-gop.mp4": {"options": {"x264-params": "keyint=12:open-gop=1:bframes=3:b-adapt=0"}},
+    "refresh.mp4": {"options": {"x264-params": "keyint=12:intra-refresh=1"}},
+    "deep.mp4": {"options": GOP, "pixels": "yuv420p10le"},
+    "hevc.mov": {"codec": "libx265", "options": {"x265-params": "keyint=12:log-level=none"}},
+    "h264.mkv": {"options": GOP, "sound": True},
+    "h264.ts": {"options": GOP},
+    "fields.ts": {"options": {**GOP, "flags": "+ildct+ilme"}},
+    "h264.avi": {"options": GOP},
+    "h264.flv": {"options": GOP},
+    "raw.h264": {"options": GOP},
+    "mpeg4.avi": {"codec": "mpeg4", "options": GOP},
+    "mjpeg.avi": {"codec": "mjpeg", "pixels": "yuvj422p"},
+    "rgb.avi": {"codec": "rawvideo", "pixels": "bgr24"},
+    "grey.mkv": {"codec": "ffv1", "pixels": "gray"},
+    "mpeg2.mpg": {"codec": "mpeg2video", "options": GOP},
+    "mpeg2.ts": {"codec": "mpeg2video", "options": GOP},
+    "wmv2.wmv": {"codec": "wmv2"},
+    "live.webm": {"codec": "libvpx", "options": {"g": "12"}, "muxer": {"live": "1"}},
+    "vp9.webm": {"codec": "libvpx-vp9", "options": {"g": "12", "cpu-used": "8"}},
+}
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kinds")
+    return {name: save(folder / name, FRAMES, **how) for name, how in KINDS.items()}
+
+
+def grey(image):
+    return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
+
+
+def alike(a, b):
+    return a.shape == b.shape and np.corrcoef(a.ravel(), b.ravel())[0, 1] > 0.97
+
+
+def assert_exact(clip, seeks=40):
+    """Indexing, in any order, gives the frames and times of one plain pass."""
+    passed = [(time, hash(frame.tobytes())) for time, frame in clip.stream()]
+    assert clip.times.tolist() == [time for time, _ in passed]
+    last = len(clip) - 1
+    for i in [last, 0, *np.random.default_rng(0).permutation(last)[:seeks]]:
+        for j in (i, min(i + 1, last)):
+            assert hash(clip[j].tobytes()) == passed[j][1], j
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_each_kind_of_file_gives_its_frames_and_times(saved, name):
+    clip = open_clip(saved[name])
+    assert clip.times == pytest.approx(np.arange(60) / 25, abs=1e-3)
+    assert clip.fps == pytest.approx(25, abs=0.05)
+    for (_, luma), frame, original in zip(clip.stream(grey=True), clip, FRAMES, strict=True):
+        assert luma.dtype == frame.dtype == np.uint8
+        assert alike(luma, grey(original)) and alike(grey(frame), grey(original))
+    assert_exact(clip, seeks=60)
+
+
+def test_a_recording_that_starts_mid_way_or_restarts_its_clock(saved, tmp_path):
+    for name in ("h264.ts", "mpeg2.ts"):
+        data = saved[name].read_bytes()
+        (tmp_path / "late.ts").write_bytes(data[len(data) // 188 // 3 * 188 :])
+        late = open_clip(tmp_path / "late.ts")
+        assert 20 < len(late) < 60 and late.times[0] == 0
+        assert_exact(late)
+        (tmp_path / "joined.ts").write_bytes(data * 2)
+        joined = open_clip(tmp_path / "joined.ts")
+        assert joined.times == pytest.approx(np.arange(120) / 25)
+        assert_exact(joined)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("turns", range(4))
+def test_rotation_and_mirror_flags(tmp_path, turns, mirrored):
+    stored = np.rot90(FRAMES[0][:, ::-1] if mirrored else FRAMES[0], -turns)
+    clip = open_clip(save(tmp_path / "a.mp4", [stored], turn=(90 * turns, mirrored)))
+    assert alike(clip[0], FRAMES[0]) and clip[0].flags.c_contiguous
+    assert alike(next(clip.stream(grey=True))[1], grey(FRAMES[0]))
+
+
+def test_pixels_are_made_square_before_turning(tmp_path):
+    stored = [np.rot90(FRAMES[0], -1)]
+    clip = open_clip(save(tmp_path / "a.mp4", stored, size=(32, 96), aspect=2, turn=(90, False)))
+    assert alike(clip[0], FRAMES[0])
+
+
+def test_uneven_times_are_the_files_own(tmp_path):
+    times = np.cumsum(np.random.default_rng(0).integers(10, 200, 60)) / 1000
+    clip = open_clip(save(tmp_path / "a.mp4", FRAMES, times=times))
+    assert clip.times == pytest.approx(times - times[0])
+    assert_exact(clip)
+
+
+def test_a_change_of_resolution_keeps_the_first_size(saved, tmp_path):
+    small = save(tmp_path / "small.ts", FRAMES[:5], size=(48, 32))
+    (tmp_path / "call.ts").write_bytes(saved["h264.ts"].read_bytes() + small.read_bytes())
+    frames = list(open_clip(tmp_path / "call.ts"))
+    assert len(frames) == 65 and alike(frames[-1], FRAMES[4])
+
+
+def test_drawing_on_a_frame_harms_no_other(saved):
+    clip = open_clip(saved["plain.mp4"])
+    clip[3][:] = 0
+    assert alike(clip[3], FRAMES[3])
+    assert not next(clip.stream(grey=True))[1].flags.writeable
+
+
+def test_threads_may_share_a_clip(saved):
+    clip = open_clip(saved["plain.mp4"])
+    order, frames = np.random.default_rng(1).integers(0, 60, 100), list(clip)
+    with ThreadPoolExecutor(4) as pool:
+        assert np.array_equal(list(pool.map(clip.__getitem__, order)), np.array(frames)[order])
+
+
+def test_frames_in_memory():
+    clip = open_clip(iter(FRAMES), fps=10)
+    assert (len(clip), clip.times[5], clip.files) == (60, 0.5, None)
+    assert clip[-1] is FRAMES[-1] and len(clip[10:20:2]) == 5 and open_clip(clip) is clip
+    assert len(open_clip(FRAMES[0])) == 1
+    with pytest.raises(IndexError, match="0 to 59"):
+        clip[60]
+
+
+@pytest.mark.parametrize(
+    ("source", "fps", "cause"),
+    [(FRAMES, None, "fps=30"), (FRAMES, 0, "above 0"), (FRAMES, np.nan, "above 0"),
+     ([], 30, "empty"), ([FRAMES[0] / 255], 30, "uint8"), (3, None, "not a clip")],
+)  # fmt: skip
+def test_bad_frames_in_memory(source, fps, cause):
+    with pytest.raises(InputError, match=cause):
+        open_clip(source, fps)
+
+
+def test_bad_files_are_named_with_their_cause(tmp_path):
+    (tmp_path / "empty.mp4").touch()
+    (tmp_path / "notes.txt").write_text("not a video\n" * 500)
+    (tmp_path / "noise.mp4").write_bytes(np.random.default_rng(0).bytes(100_000))
+    (tmp_path / "folder").mkdir()
+    with av.open(str(tmp_path / "sound.m4a"), "w") as container:
+        add_silence(container, container.add_stream("aac", 8000, layout="mono"), 1)
+    causes = {"gone.mp4": "no such file", "empty.mp4": "is empty", "notes.txt": "not a video",
+              "noise.mp4": "not a video", "sound.m4a": "no video",
+              "folder": "no pictures"}  # fmt: skip
+    for name, cause in causes.items():
+        with pytest.raises(InputError, match=f"{name}: .*{cause}.*; "):
+            open_clip(tmp_path / name)
+
+
+@pytest.mark.parametrize("share", [0.5, 0.77, 0.9])
+@pytest.mark.parametrize("name", [n for n in KINDS if not n.endswith((".mpg", ".h264"))])
+def test_a_truncated_video_is_refused(saved, tmp_path, name, share):
+    data = saved[name].read_bytes()
+    (tmp_path / name).write_bytes(data[: int(len(data) * share) | 1])
+    with pytest.raises(InputError, match="truncated"):
+        list(open_clip(tmp_path / name))
+
+
+def test_a_torn_frame_in_a_format_that_states_no_length_is_pointed_out(saved, tmp_path):
+    (tmp_path / "a.mpg").write_bytes(saved["mpeg2.mpg"].read_bytes()[:9000])
+    with pytest.warns(UserWarning, match="truncated at"):
+        list(open_clip(tmp_path / "a.mpg"))
+
+
+def test_a_download_whose_end_was_never_filled_in_is_refused(saved, tmp_path):
+    data = saved["front.mp4"].read_bytes()
+    (tmp_path / "a.mp4").write_bytes(data[: len(data) // 2].ljust(len(data), b"\0"))
+    with pytest.raises(InputError, match="damaged"):
+        list(open_clip(tmp_path / "a.mp4"))
+
+
+def test_urls_and_playlists_open_no_connection(saved, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/a.ts"
+        hls = f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{url}\n#EXT-X-ENDLIST\n"
+        (tmp_path / "a.ts").write_bytes(saved["h264.ts"].read_bytes())
+        lists = {"a.m3u8": hls, "a.mp4": hls, "b.mp4": "ffconcat version 1.0\nfile a.ts\n"}
+        for name, text in lists.items():
+            (tmp_path / name).write_text(text)
+        for source in (url, *(tmp_path / name for name in lists)):
+            with pytest.raises(InputError):
+                open_clip(source)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_a_name_is_never_a_protocol_or_a_pattern(saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "take:1 %d é.MP4").write_bytes(saved["plain.mp4"].read_bytes())
+    assert len(open_clip("take:1 %d é.MP4")) == 60
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_frames_past_the_limit_are_refused(tmp_path, monkeypatch, name):
+    path = save(tmp_path / name, FRAMES[:2])
+    monkeypatch.setattr("workbench.media.inputs.MAX_PIXELS", 96 * 64 - 1)
+    with pytest.raises(InputError, match="96x64 is past the limit"):
+        open_clip(path)
+
+
+def test_a_header_past_the_limit_is_refused_without_its_frames(tmp_path):
+    (tmp_path / "a.y4m").write_bytes(b"YUV4MPEG2 W12000 H9000 F25:1 C420\nFRAME\n" + bytes(99))
+    with pytest.raises(InputError, match="limit of 8192x8192"):
+        open_clip(tmp_path / "a.y4m")
+
+
+@pytest.mark.filterwarnings("ignore:.*weird_aspect")
+def test_real_files_from_phones_and_browsers(outside):
+    paths = [p for p in (outside / "formats").rglob("*.*") if p.suffix != ".jpg"]
+    assert len(paths) > 20
+    for path in paths:
+        with av.open(str(path)) as container:
+            stream = container.streams.video[0]
+            aspect = stream.sample_aspect_ratio or Fraction(1)
+            shown = [(f.time, f.height, round(f.width * aspect), f.rotation)
+                     for f in container.decode(stream)]  # fmt: skip
+        start, height, width, rotation = shown[0]
+        clip = open_clip(path)
+        assert clip.times == pytest.approx([row[0] - start for row in shown]), path
+        assert clip[0].shape[:2] == ((width, height) if rotation % 180 else (height, width)), path
+        if len(clip) * height * width < 6e7:
+            assert_exact(clip, seeks=2)

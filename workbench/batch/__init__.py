@@ -1,0 +1,1 @@
+"""Tracking many inputs: in parallel, past failures, and without redoing finished work."""
