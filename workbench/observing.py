@@ -71,7 +71,7 @@ def observe(
     observer = Observer(features, pixels, point, photos, finder or _finder(get_ident()))
     frames: Iterable[tuple[float, np.ndarray]] = clip.stream(grey=True)
     if progress:
-        frames = tqdm(frames, clip.name, len(clip), unit="frame", leave=False)
+        frames = tqdm(frames, clip.name, clip.expected, unit="frame", leave=False)
     for time, frame in frames:
         yield time, observer(frame, time)
 

@@ -1,8 +1,6 @@
 """Paper A's stages joined: templates, Kalman filter, RBFN, running average."""
 
 import json
-import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -143,7 +141,7 @@ class YawModel:
                 return model
         except OSError as error:
             raise InputError(f"{path}: {error.strerror or error}; check the path") from error
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        except Exception as error:  # zip, zlib, NumPy and JSON each fail in their own ways
             raise InputError(
                 f"{path}: damaged, or not a yaw model; make one with `workbench train`"
             ) from error

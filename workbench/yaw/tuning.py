@@ -52,12 +52,13 @@ def tune_rbfn(model: YawModel, responses: np.ndarray, truth: np.ndarray) -> YawM
 
 
 def instability(yaw: np.ndarray, truth: np.ndarray) -> float:
-    """Root mean square of the error's change from one frame to the next, in degrees.
+    """The error's change from frame to frame plus a fifth of its spread (RMS degrees).
 
     The output's own steadiness would be a bad objective: a filter that never moves wins it. Here
-    such a filter pays for every turn of the head that it misses, and a constant bias is free.
+    a filter pays for every turn that it misses or follows late, and only a constant bias is free.
     """
-    return float(np.sqrt(np.nanmean(np.diff(yaw - truth) ** 2)))
+    error = yaw - truth
+    return float(np.sqrt(np.nanmean(np.diff(error) ** 2)) + np.nanstd(error) / 5)
 
 
 def tune_filters(
