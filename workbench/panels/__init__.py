@@ -1,0 +1,1 @@
+"""Widgets: controls wired to a computation and a plot."""

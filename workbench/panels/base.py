@@ -1,0 +1,176 @@
+"""What every panel shares: controls above one kept figure, of which only the moving parts are
+drawn again."""
+
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import anywidget
+import ipywidgets as widgets
+import matplotlib
+import numpy as np
+import traitlets
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from workbench.errors import InputError
+from workbench.plots import style
+
+HERE = Path(__file__).parent
+Moving = TypeVar("Moving", bound=Artist)
+
+
+class Screen(anywidget.AnyWidget):
+    """Shows a panel's picture with a line of text, and reports where the pointer presses."""
+
+    _esm = HERE / "screen.js"
+    _css = HERE / "panel.css"
+    picture = traitlets.Bytes().tag(sync=True)
+    readout = traitlets.Unicode().tag(sync=True)
+    error = traitlets.Unicode().tag(sync=True)
+    # Both in fractions of the figure, from its bottom-left corner.
+    targets: Any = traitlets.List().tag(sync=True)  # left, bottom, right, top of what takes clicks
+    pointer: Any = traitlets.List().tag(sync=True)  # x, y, and a count so that each press differs
+
+
+class Panel:
+    """A subclass writes `build` and `update`, and passes its controls by name.
+
+    From Python, `panel["name"]` and `panel.values` read the controls, `panel.set(name=...)` moves
+    them, and `panel.readout` is the line of text. The browser sends a control's next value only
+    when the kernel has dealt with the last, so a drag skips values and builds no backlog.
+    """
+
+    height = 3.2  # of the figure, in inches
+
+    def __init__(self, **controls: Any) -> None:
+        self.controls = controls
+        self.screen = Screen()
+        self._lock = threading.RLock()  # JupyterLab calls back on another thread than the cells'.
+        self._held = False
+        self.rebuild()
+        self.refresh()
+        for control in controls.values():
+            control.observe(lambda _: self.respond(), "value")
+        self.screen.observe(self._pressed, "pointer")
+        bar = widgets.Box(list(controls.values())).add_class("wb-controls")
+        self.widget = widgets.VBox([bar, self.screen]).add_class("wb-panel")
+
+    def build(self, figure: style.Sheet) -> None:
+        """Make the axes and draw what stays still. Pass whatever will change through `moving`."""
+        raise NotImplementedError
+
+    def update(self) -> str:
+        """Bring the moving artists into line with the controls, and return the line of text."""
+        raise NotImplementedError
+
+    def moving(self, artist: Moving) -> Moving:
+        """Mark an artist as one that `update` changes. A whole Axes will do, though slowly."""
+        artist.set_animated(True)
+        self._moving.append(artist)
+        return artist
+
+    def clickable(self, ax: Axes, action: Callable[[float, float], Any]) -> None:
+        """Call `action(x, y)`, in data coordinates, when the pointer presses or drags on `ax`."""
+        self._targets[ax] = action
+
+    def button(self, label: str, action: Callable[[], Any], tooltip: str = "") -> widgets.Button:
+        """A control that runs `action` and then updates the panel. It greys out meanwhile."""
+        button = widgets.Button(description=label, tooltip=tooltip, layout={"width": "auto"})
+
+        def clicked(_: Any) -> None:
+            button.disabled = True
+            self.respond(action)
+            button.disabled = False
+
+        button.on_click(clicked)
+        return button
+
+    def __getitem__(self, name: str) -> Any:
+        return self.controls[name].value
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {name: c.value for name, c in self.controls.items() if hasattr(c, "value")}
+
+    @property
+    def readout(self) -> str:
+        return self.screen.readout
+
+    def set(self, **values: Any) -> None:
+        """Move several controls, and draw once."""
+        with self._holding():
+            for name, value in values.items():
+                if name not in self.values:
+                    raise InputError(f"no control is named {name!r}; choose from {[*self.values]}")
+                self.controls[name].value = value
+
+    def rebuild(self) -> None:
+        """Start the figure afresh. Call it in `update` or an action when a still part changes."""
+        self.figure = style.Sheet(self.height)
+        self._moving: list[Artist] = []
+        self._targets: dict[Axes, Callable[[float, float], Any]] = {}
+        self._background = None
+        with matplotlib.rc_context(style.STYLE):
+            self.build(self.figure)
+
+    def refresh(self) -> None:
+        """Update, draw the moving artists over the kept background, and send the picture."""
+        with self._lock, matplotlib.rc_context(style.STYLE):
+            readout = self.update()
+            canvas = self.figure.agg
+            if self._background is None:
+                canvas.draw()
+                self.figure.set_layout_engine("none")
+                self._background = canvas.copy_from_bbox(self.figure.bbox)
+                fractions = self.figure.transFigure.inverted()
+                boxes = [ax.bbox.transformed(fractions) for ax in self._targets]
+                self.screen.targets = [box.extents.tolist() for box in boxes]
+            canvas.restore_region(self._background)
+            for artist in sorted(self._moving, key=Artist.get_zorder):
+                artist.draw(canvas.get_renderer())
+            with self.screen.hold_sync():
+                self.screen.picture = style.jpeg(self.figure.pixels())
+                self.screen.readout, self.screen.error = readout, ""
+
+    def respond(self, action: Callable[[], Any] = lambda: None) -> None:
+        """Act and refresh for the browser, where an exception would otherwise go unseen."""
+        try:
+            with self._holding():
+                action()
+        except InputError as error:
+            self.screen.error = str(error)
+        except Exception:
+            self.screen.error = traceback.format_exc(limit=-3)
+
+    @contextmanager
+    def _holding(self) -> Iterator[None]:
+        """Refresh once at the end, however many controls move meanwhile."""
+        with self._lock:
+            outer, self._held = self._held, True
+            try:
+                yield
+                if not outer:
+                    self.refresh()
+            finally:
+                self._held = outer
+
+    def _pressed(self, change: Any) -> None:
+        place = self.figure.transFigure.transform(change.new[:2])
+        for ax, action in self._targets.items():
+            if ax.bbox.padded(2).contains(*place):
+                return self.respond(partial(action, *ax.transData.inverted().transform(place)))
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict, dict]:
+        """The widgets and, for wherever they do not run, a still picture with the line of text."""
+        caption = style.Sheet(0.3)
+        caption.text(0.007, 0.4, self.readout, size=9, color=style.INK, parse_math=False)
+        caption.agg.draw()
+        with self._lock:
+            still = np.vstack([caption.pixels(), self.figure.pixels()])
+        data, metadata = style.bundle(still, f"<{type(self).__name__}>")
+        return self.widget._repr_mimebundle_() | data, metadata

@@ -1,0 +1,60 @@
+"""The kinds of control, in one look. Each has a `value`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import ipywidgets as widgets
+import numpy as np
+import traitlets
+
+
+def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
+    """A slider, over whole numbers if `step` is an int. Its range stretches to hold `value`."""
+    kind = widgets.IntSlider if isinstance(step, int) else widgets.FloatSlider
+    return kind(value, min=min(low, value), max=max(high, value), step=step, description=label)
+
+
+def log_slider(label: str, value: float, low: float, high: float, format: str = ".2g") -> Any:
+    """A slider on which equal steps are equal ratios."""
+    low, high = np.log10([min(low, value), max(high, value)])
+    return widgets.FloatLogSlider(
+        value, min=low, max=high, step=(high - low) / 160, description=label, readout_format=format
+    )
+
+
+def steps(label: str, value: Any, options: Iterable[Any]) -> Any:
+    """A slider over a list of values, or of (name, value) pairs."""
+    return widgets.SelectionSlider(options=list(options), value=value, description=label)
+
+
+def choice(label: str, options: Iterable[Any]) -> Any:
+    """A menu of values, or of (name, value) pairs, with the first one chosen."""
+    return widgets.Dropdown(options=list(options), description=label)
+
+
+def switch(label: str, value: bool = True) -> Any:
+    return widgets.Checkbox(value, description=label, indent=False)
+
+
+class Player(anywidget.AnyWidget):
+    """Play, pause, step and scrub; `value` is the frame's number.
+
+    The browser keeps the clock, so a slow kernel skips frames and never slows the clip down.
+    """
+
+    _esm = Path(__file__).parent / "player.js"
+    value = traitlets.CInt().tag(sync=True)
+    times: Any = traitlets.List().tag(sync=True)
+
+    def __init__(self, times: np.ndarray, value: int = 0) -> None:
+        super().__init__(times=np.round(times, 4).tolist(), value=value)
+
+    @traitlets.validate("value")
+    def _within_the_clip(self, proposal: Any) -> int:
+        return min(max(proposal.value, 0), len(self.times) - 1)
+
+    def seek(self, time: float, *_: float) -> None:
+        """Go to the frame nearest to a time in seconds. It suits `Panel.clickable`."""
+        self.value = np.abs(np.subtract(self.times, time)).argmin()

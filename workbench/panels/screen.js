@@ -1,0 +1,59 @@
+// The browser's half of base.Screen.
+function render({ model, el }) {
+  el.classList.add("wb-screen");
+  el.innerHTML = '<pre role="alert"></pre><output></output><canvas role="img"></canvas>';
+  const [error, readout, canvas] = el.children;
+  const context = canvas.getContext("2d", { alpha: false });
+  let asked = 0;
+  let shown = 0;
+
+  async function showPicture() {
+    const number = ++asked;
+    const picture = await createImageBitmap(new Blob([model.get("picture")]));
+    if (number > shown) { // Pictures may finish decoding out of order.
+      shown = number;
+      if (canvas.width !== picture.width) canvas.width = picture.width;
+      if (canvas.height !== picture.height) canvas.height = picture.height;
+      context.drawImage(picture, 0, 0);
+      canvas.dispatchEvent(new Event("drawn"));
+    }
+    picture.close();
+  }
+
+  function showText() {
+    error.textContent = model.get("error");
+    readout.textContent = canvas.ariaLabel = model.get("readout");
+  }
+
+  const place = (event) => [
+    event.offsetX / canvas.clientWidth,
+    1 - event.offsetY / canvas.clientHeight,
+  ];
+  const targetAt = ([x, y]) => model.get("targets").find(
+    ([left, bottom, right, top]) => left <= x && x <= right && bottom <= y && y <= top,
+  );
+  const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+  let held; // The target on which the drag began.
+
+  canvas.onpointerdown = (event) => {
+    held = event.button === 0 && targetAt(place(event));
+    if (held) canvas.setPointerCapture(event.pointerId);
+    canvas.onpointermove(event);
+  };
+  canvas.onpointermove = (event) => {
+    const [x, y] = place(event);
+    canvas.style.cursor = held || targetAt([x, y]) ? "crosshair" : "";
+    if (!held) return;
+    model.set("pointer", [clamp(x, held[0], held[2]), clamp(y, held[1], held[3]), event.timeStamp]);
+    model.save_changes();
+  };
+  canvas.onlostpointercapture = () => (held = undefined);
+
+  model.on("change:picture", showPicture);
+  model.on("change:readout", showText);
+  model.on("change:error", showText);
+  showPicture();
+  showText();
+}
+
+export default { render };

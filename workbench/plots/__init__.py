@@ -1,0 +1,1 @@
+"""Functions from results to Matplotlib axes, with no computing and no widgets."""

@@ -1,0 +1,75 @@
+"""One look for every figure: colours that colour-blind readers can tell apart, on a laptop."""
+
+from typing import Any
+
+import cv2
+import matplotlib
+import numpy as np
+from cycler import cycler
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+WIDTH = 8.6  # inches of 100 screen pixels: a notebook's column on a screen 1366 pixels wide
+DPI = 150  # finer than the screen, so that it stays sharp on a dense one
+
+# Okabe and Ito's palette. An estimate is BLUE, its rival ORANGE, a raw value GREY, the truth INK.
+BLUE, ORANGE, GREEN, RED, PURPLE = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7"
+SKY, YELLOW, GREY, INK = "#56b4e9", "#f0e442", "#a0a6ad", "#22262b"
+
+STYLE: Any = {
+    "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY]),
+    "axes.edgecolor": GREY,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlesize": "medium",
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "font.size": 8.5,
+    "grid.color": "#eceef0",
+    "image.cmap": "cividis",
+    "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "legend.handlelength": 1.6,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4,
+    "text.parse_math": False,  # a file's or a person's name may hold dollar signs
+}
+
+
+def use() -> None:
+    """Give this look to every plot made from now on."""
+    matplotlib.rcParams.update(STYLE)
+
+
+class Sheet(Figure):
+    """A figure as wide as the notebook and `height` inches high, that needs no pyplot.
+
+    It shows itself when it is the last line of a cell.
+    """
+
+    def __init__(self, height: float = 2.8, width: float = WIDTH) -> None:
+        super().__init__((width, height), DPI, layout="constrained")
+        self.agg = FigureCanvasAgg(self)
+
+    def pixels(self) -> np.ndarray:
+        """What has been drawn so far, as RGBA (h, w, 4)."""
+        return np.asarray(self.agg.buffer_rgba())
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict, dict]:
+        self.agg.draw()
+        return bundle(self.pixels(), "<Figure>")
+
+
+def jpeg(pixels: np.ndarray) -> bytes:
+    """Encode RGBA pixels, with colour at full resolution so that thin lines keep theirs."""
+    sampling = cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444
+    options = [cv2.IMWRITE_JPEG_QUALITY, 80, *sampling]
+    return cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGR), options)[1].tobytes()
+
+
+def bundle(pixels: np.ndarray, text: str) -> tuple[dict, dict]:
+    """RGBA pixels as a notebook's output: the data and its metadata."""
+    size = {"width": round(pixels.shape[1] * 100 / DPI)}
+    return {"image/jpeg": jpeg(pixels), "text/plain": text}, {"image/jpeg": size}
