@@ -62,7 +62,8 @@ class Figure:
         self.neck = fit([NECK])[0]
 
         cloth, scoop = linear(outfit.colour), worn.choice([0, 0, 0.25, 0.6])
-        extras = [wear.collar(cloth, 0.1 + scoop)] if worn.random() < 0.45 else []
+        collared = worn.random() < 0.5 and scoop < 0.5 and not outfit.polo_neck
+        extras = [wear.collar(cloth, 0.15 + scoop / 2)] if collared else []
         if outfit.hat != "none":
             extras += wear.hat(outfit.hat == "cap", worn)
         hair = haircut.locks(locks, 99 if outfit.hat == "none" else wear.BRIM)
@@ -82,6 +83,8 @@ class Figure:
             for name, (i, faces) in base.groups.items()
         ] + sorted(extras, key=lambda part: part.material == "lens")
         skin, whiskers, shirt = self.parts[0], beard(person), neckline(base.skin, scoop)
+        if outfit.polo_neck:
+            shirt = neckline(base.skin, 0) + 0.35
         scalp = np.minimum(haircut.inside(base.skin), 0.5 - 2 * mask("ears"))
         skin.colour = complexion(person)
         skin.extra = np.column_stack([scalp, whiskers, shirt, mask("lips")])
@@ -92,16 +95,17 @@ class Figure:
         self.express({})
 
         fair = person.skin < 0.4 and person.hair_colour != "black"
-        brow = own.uniform([7.44, 0.01, 0.02, 0.55], [7.5, 0.06, 0.036, 1])
+        brow = own.uniform([7.44, 0.01, 0.02, 0.7], [7.5, 0.06, 0.036, 1])
         self.uniforms = {
             "hair_colour": haircut.colour,
             "cloth": cloth,
-            "stripes": worn.choice([0, 0, 1]) * worn.uniform([0, 8], [1, 30]),
+            "stripes": (worn.random() < 0.25 and not outfit.polo_neck)
+            * worn.uniform([0, 8], [1, 30]),
             "iris": linear(IRISES[own.integers(4 if fair else 2)]),
             "brow": brow + [0, 0, 0.012 * person.male, 0],
             "grain": [*own.random(2), own.uniform(0.3, 1), np.clip(person.age / 50 - 0.5, 0, 1)],
             "gloss": own.uniform(0.5, 1.6),
-            "density": 0.75 if person.hair in ("buzz", "bald") else 1,
+            "density": 0.88 if person.hair in ("buzz", "bald") else 1,
         }
 
     def express(self, units: dict[str, float]) -> None:

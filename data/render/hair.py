@@ -17,7 +17,7 @@ CUTS = {  # length, height above the scalp, lowest point, comb, curl
     "short": (0.4, 0.13, 6.5, "crown", 0.012),
     "parted": (0.8, 0.17, 6.5, "part", 0.008),
     "swept": (0.7, 0.2, 6.5, "back", 0.012),
-    "mop": (1.1, 0.19, 6.5, "crown", 0.025),
+    "mop": (1.1, 0.19, 6.5, "crown", 0.012),
     "curly": (0.35, 0.33, 6.4, "back", 0.055),
     "bob": (2.7, 0.16, 6.3, "part", 0.008),
     "long": (3.6, 0.15, 5.2, "part", 0.012),
@@ -49,12 +49,12 @@ class Haircut:
         self.rng = rng = np.random.default_rng([person.seed, 2])
         self.style = person.hair
         self.length, self.height, self.lowest, self.comb, self.curl = CUTS[self.style]
-        self.height *= rng.uniform(0.45, 1.25)
+        self.height *= rng.uniform(0.8 if self.length > 2 else 0.5, 1.25)
         self.lowest += rng.uniform(-0.25, 0.25)
         self.colour = linear(HAIRS[person.hair_colour]) * rng.uniform(0.75, 1.25)
-        self.forehead = rng.uniform(7.9, 8.1)
+        self.forehead = rng.uniform(7.84, 8.02) + 0.06 * person.male
         self.temples = person.male * rng.uniform(0, min(0.35, person.age / 170))
-        self.sideburns = rng.uniform(6.95, 7.25)
+        self.sideburns = rng.uniform(7, 7.25) + 0.1 * (not person.male)
         self.shaved = self.style == "bald" and rng.random() < 0.4
         self.falls = self.length > 2
         self.fringe = self.falls and rng.random() < 0.3
@@ -73,7 +73,7 @@ class Haircut:
 
     def fullness(self, points: np.ndarray) -> np.ndarray:
         """Return the hair's height above the scalp: short cuts taper toward ears and nape."""
-        taper = 1 if self.falls else 0.3 + 0.7 * ramp(7, 8.1, points[:, 1])
+        taper = 1 if self.falls else 0.25 + 0.75 * ramp(7.1, 8.2, points[:, 1])
         return self.height * taper * np.ones(len(points))
 
     def flow(self, roots: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -101,7 +101,7 @@ class Haircut:
         roots = CENTRE + outward * radius(outward)[:, None]
         order = np.argsort(self.inside(roots) < 0.02, kind="stable")[:count]
         roots = roots[order]
-        alive = (self.inside(roots) > 0.02) & (roots[:, 1] < ceiling)
+        alive = (self.inside(roots) > 0.02) & (roots[:, 1] < ceiling) & (self.height > 0.03)
         clump = np.sin(roots @ waves + phases)  # neighbours behave alike
         layer = np.clip(rng.uniform(0.5, 1, count) + 0.15 * clump[:, 0], 0, 1.1)
         step = self.length / steps * rng.uniform(0.7, 1.1, count)
@@ -121,7 +121,7 @@ class Haircut:
             ahead = points + unit(way) * step[:, None] - CENTRE
             distance, outward = np.linalg.norm(ahead, axis=1), unit(ahead)
             ear = np.exp(-((abs(ahead) - [0.8, 0.3, 0]) ** 2).sum(1) / 0.15) * self.falls
-            lift = (self.fullness(points) * layer + 0.1 * ear) * min(1, 0.4 + 1.2 * k / steps)
+            lift = (self.fullness(points) * layer + 0.1 * ear) * min(1, 0.5 + 2 * k / steps)
             rest = radius(outward) + 0.015 + lift * ramp(ceiling, ceiling - 0.5, ahead[:, 1] + 7.45)
             ahead = CENTRE + outward * np.where(hanging, np.maximum(distance, rest), rest)[:, None]
             ears = self.lowest if self.falls else 7.3 - 0.2 * (self.style == "mop")
@@ -131,10 +131,10 @@ class Haircut:
             growing &= room > 1
             path.append(points)
         spine, along = np.stack(path, 1), np.linspace(0, 1, steps + 1)[:, None]
-        twist = 2.2 * np.arange(steps + 1)[:, None] + 2.5 * clump[:, None, 5:8]
-        spine += self.curl * np.sin(twist) * np.minimum(1, 3 * along)
-        width = 2 / np.sqrt(count) * (0.35 + 0.65 * min(1, self.height / 0.15))
-        shade = (0.25 + layer**2) * (1 + 0.2 * clump[:, 7]) * rng.uniform(0.75, 1.25, count)
+        twist = along * (12 if self.falls else 7) + clump[:, None, 5:8] / self.length * 2
+        spine += self.curl * np.sin(twist) * np.minimum(1, 1.5 * along)
+        width = min(45 / count / self.length, 1.7 / np.sqrt(count), 0.02 + self.height / 2)
+        shade = (0.4 + 0.7 * layer**2) * (1 + 0.15 * clump[:, 7]) * rng.uniform(0.9, 1.1, count)
         return ribbons(spine[alive], width, self.colour * shade[alive, None], rng)
 
 

@@ -18,6 +18,18 @@ MATERIALS = {
     "lash": ["helper-l-eyelashes-2", "helper-r-eyelashes-2"],
     "teeth": ["helper-upper-teeth", "helper-lower-teeth"],
 }
+FEATURES = [
+    "head",
+    "forehead",
+    "eyebrows",
+    "eyes",
+    "nose",
+    "cheek",
+    "mouth",
+    "chin",
+    "ears",
+    "neck",
+]
 WAIST = 2.6  # nothing lower is kept
 
 
@@ -55,6 +67,7 @@ class Bust:
         for bone, share in ("head", 1), ("neck_01", 0.45):
             index, weight = np.array(rig["weights"][bone]).T
             turn[index.astype(int)] += share * weight
+        turn = np.maximum(turn, ramp(6.15, 6.55, points @ [0, 1, 0.5] - 0.3))  # all of the jaw
         self.turn = np.where(np.arange(len(kept)) < self.groups["skin"][0].stop, turn[kept], 1)
 
         # Cloth hides anatomy, so the torso is smoothed, here and in every target.
@@ -106,7 +119,7 @@ def morph(weights: dict[str, float]) -> np.ndarray:
 def sliders() -> list[tuple[list[str], list[str]]]:
     """List the face's symmetric controls, each as the targets of its two ends."""
     ends: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for folder in "head forehead eyebrows eyes nose cheek mouth chin ears neck".split():
+    for folder in FEATURES:
         for path in sorted((assets() / "mpfb2/targets" / folder).glob("*.gz")):
             name = path.name.removesuffix(".target.gz")
             control, end = name.removeprefix("l-").removeprefix("r-").rsplit("-", 1)

@@ -6,15 +6,15 @@ import numpy as np
 
 from data.render.makehuman import sliders
 
-SKINS = [(236, 200, 182), (220, 176, 148), (192, 142, 108), (146, 100, 72), (80, 54, 43)]
+SKINS = [(234, 188, 164), (218, 168, 136), (190, 138, 104), (146, 100, 72), (80, 54, 43)]
 HAIRS = {
-    "black": (24, 21, 21),
+    "black": (30, 26, 25),
     "dark brown": (52, 38, 30),
     "brown": (92, 64, 44),
-    "red": (140, 72, 38),
-    "blond": (196, 164, 112),
+    "red": (124, 66, 40),
+    "blond": (182, 150, 108),
     "grey": (140, 138, 136),
-    "white": (222, 220, 214),
+    "white": (205, 202, 196),
 }
 IRISES = [(48, 28, 18), (84, 52, 28), (104, 96, 56), (88, 116, 140)]
 STYLES = {  # how common among women, and among men
@@ -50,6 +50,7 @@ class Outfit:
     colour: tuple[float, ...]  # sRGB, 0 to 255
     glasses: str = "none"  # none, clear or dark
     hat: str = "none"  # none, cap or beanie
+    polo_neck: bool = False  # plain, and up to the jaw
 
 
 def linear(srgb: object) -> np.ndarray:
@@ -71,7 +72,7 @@ def random_shape(
     ancestry = rng.dirichlet([0.1 + 1.6 * skin**2, 0.35, 0.15 + 1.2 * (1 - skin) ** 2])
     manly = abs(male - rng.uniform(0, 0.25))
     child, old = np.clip([(22 - age) / 14, (age - 28) / 55], 0, 1)
-    fat = np.clip(rng.normal(0.1, 0.5), -1, 1)
+    fat = np.clip(rng.normal(0, 1.7 * spread), -1, 1)
     build = f"averagemuscle-{'max' if fat > 0 else 'min'}weight"
     shape = {}
     for sex, a in ("male", manly), ("female", 1 - manly):
@@ -80,9 +81,11 @@ def random_shape(
             for name, c in zip(["african", "asian", "caucasian"], ancestry, strict=True):
                 shape[f"macrodetails/{name}-{sex}-{stage}"] = a * b * c
     for ends in sliders():
-        value = np.clip(rng.normal(0, spread), -1, 1) * (1 if ends[0] else 0.6)
+        value = np.clip(rng.normal(0, spread), -1, 1) * (1 if ends[0] else 0.4)
         value *= 0.5 if any(word in ends[1][0] for word in ("head-scale", "trans", "neck")) else 1
         shape |= dict.fromkeys(ends[int(value > 0)], abs(value))
+    shape["head/head-oval"] = rng.uniform(0, 0.5 if male else 0.9)
+    shape["chin/chin-bones-decr"] = rng.uniform(0, 0.2 if male else 0.6)
     if fat > 0:
         shape |= {"head/head-fat-incr": 0.7 * fat, "neck/neck-double-incr": 0.7 * fat}
     return shape

@@ -10,6 +10,15 @@ PASS vec3 P, N, R, C, S;  // world position, normal, rest position, colour, shad
 PASS vec4 X;              // the material's own
 PASS vec3 ambient;
 PASS vec2 UV;
+uniform sampler2DShadow shadow;
+uniform vec3 key, key_colour;
+uniform float softness, gloss;
+
+float sunlit(float bias) {
+    vec3 s = S - vec3(0, 0, bias + 0.5 * softness), a = vec3(softness, 0.4 * softness, 0);
+    vec3 b = vec3(-a.y, a.x, 0);
+    return 0.25 * (texture(shadow, s + a) + texture(shadow, s - a) + texture(shadow, s + b) + texture(shadow, s - b));
+}
 #endif
 
 #ifdef VERTEX
@@ -41,7 +50,12 @@ void main() {
     vec3 d = rest - vec3(0, 7.45, 0.45);
     UV = vec2(atan(d.x, d.z), d.y > 0.0 ? atan(d.y, length(d.xz)) : d.y);
 #ifdef hair
-    R = normalize(open);
+    // Locks overlap many deep, so they are lit here and not at each pixel. Kajiya and Kay: a fibre
+    // shines where it lies across the half vector. That sheen travels in `ambient`.
+    float across = dot(n, normalize(key + normalize(eye - p))) + 0.3 * (extra.z - 0.5);
+    vec3 direct = key_colour * max(0.7 * dot(normalize(open), key) + 0.3, 0.0) * (0.3 + 0.7 * sunlit(0.006));
+    C = colour * (ambient + direct);
+    ambient = (0.03 + 0.35 * colour) * direct * gloss / (1.0 + 30.0 * across * across);
 #endif
 #endif
 }
@@ -52,25 +66,18 @@ void main() {}
 #else
 out vec4 pixel;
 uniform sampler2D noise;  // pores, mottling, freckles, streaks
-uniform sampler2DShadow shadow;
-uniform vec3 key, key_colour, hair_colour, cloth, iris, gaze;
+uniform vec3 hair_colour, cloth, iris, gaze;
 uniform vec4 brow;   // height, arch, thickness, strength
 uniform vec4 grain;  // offset in the noise (2), freckles, wrinkles
 uniform vec2 stripes;
-uniform float softness, gloss, density;
-
-float sunlit() {
-    vec3 s = S - vec3(0, 0, 0.002 + 0.5 * softness), a = vec3(softness, 0.4 * softness, 0);
-    vec3 b = vec3(-a.y, a.x, 0);
-    return 0.25 * (texture(shadow, s + a) + texture(shadow, s - a) + texture(shadow, s + b) + texture(shadow, s - b));
-}
+uniform float density;
 
 vec3 shade(vec3 albedo, vec3 n, float shine, float tight, vec3 wrap) {
     vec3 v = normalize(eye - P);
     float facing = dot(n, key), h = max(dot(n, normalize(key + v)), 0.0);
     float edge = 1.0 - abs(dot(n, v)), lobe = h / (tight - tight * h + h);
     vec3 direct = albedo * max((facing + wrap) / (1.0 + wrap), 0.0) + shine * lobe * lobe * clamp(4.0 * facing, 0.0, 1.0);
-    return direct * key_colour * sunlit() + ambient * (albedo + shine * (0.08 + edge * edge * edge));
+    return direct * key_colour * sunlit(0.002) + ambient * (albedo + shine * (0.08 + edge * edge * edge));
 }
 
 void main() {
@@ -90,10 +97,10 @@ void main() {
     float along = (x - 0.08) / 0.5, arch = (along - 0.6) / (along < 0.6 ? 0.6 : 0.36);
     float off = abs(R.y - brow.x + brow.y * (arch * arch - 0.6)) / (brow.z * (1.15 - 0.7 * along * along));
     float brows = smoothstep(1.5, 0.2, off + 0.9 * t.r) * smoothstep(-0.08, 0.14, along) * smoothstep(1.05, 0.85, along);
-    albedo = mix(albedo, min(hair_colour * 0.5, C * 0.3), brows * brow.w * front);
+    albedo = mix(albedo, min(hair_colour * 0.4, C * 0.2), brows * brow.w * front);
     float scalp = smoothstep(-0.05, 0.07, X.x + 0.12 * t.a + 0.04 * t.g) * density;
     float fur = max(scalp, clamp(X.y * (1.05 + 2.0 * t.r * (1.2 - X.y)), 0.0, 1.0));
-    albedo = mix(albedo, hair_colour * (0.6 + 0.7 * t.a + 0.9 * t.r), fur);
+    albedo = mix(albedo, hair_colour * (0.55 + 0.6 * t.a * scalp + (1.4 - 0.9 * scalp) * t.r), fur);
     float shirt = smoothstep(-0.006, 0.006, X.z);
     float band = stripes.y > 0.0 ? smoothstep(-0.2, 0.2, sin(R.y * stripes.y)) * stripes.x : 0.0;
     float hem = smoothstep(0.02, 0.0, abs(X.z - 0.1));
@@ -102,6 +109,7 @@ void main() {
     n = normalize(n + vec3(t.r, t.g, 0) * 0.1);
     n.x += shirt * 0.13 * sin(R.x * 9.0 + 2.5 * sin(R.y * 2.0 + R.x * 3.0)) * min(X.z, 1.0);
     float shine = 0.075 * gloss * (1.0 + X.w + t.r) * (1.0 - 0.9 * max(max(fur, brows * front), shirt));
+    albedo *= mix(vec3(1), vec3(1.08, 0.9, 0.84), (1.0 - shirt) * smoothstep(0.6, -0.1, dot(n, key)));
     light = shade(albedo, n, shine, 12.0, mix(vec3(0.28, 0.14, 0.1), vec3(0.15), shirt));
 #elif defined(eye_ball)
     vec3 d = normalize(R - vec3(sign(R.x) * 0.308, 7.284, 1.245));
@@ -111,7 +119,7 @@ void main() {
     light = shade(albedo * smoothstep(0.55, 0.0, d.y), n, 0.0, 1.0, vec3(0.4)) + 0.25 * albedo * ambient;
     light += smoothstep(0.992, 0.997, dot(n, normalize(key + 2.0 * normalize(eye - P)))) * (key_colour * 0.5 + ambient);
 #elif defined(lash)
-    alpha = smoothstep(0.062, 0.0, length(R - vec3(sign(R.x) * 0.308, 7.284, 1.245)) - 0.165);
+    alpha = smoothstep(0.075, 0.025, length(R - vec3(sign(R.x) * 0.308, 7.284, 1.245)) - 0.165);
     alpha *= 0.8 + 0.2 * sin(R.x * 420.0);
     light = 0.012 * ambient;
 #elif defined(teeth)
@@ -119,13 +127,10 @@ void main() {
     light = shade(vec3(0.7, 0.65, 0.55) * gap, n, 0.1, 30.0, vec3(0.5));
     light = (light + 0.12 * key_colour * gap) * smoothstep(1.15, 1.5, R.z);
 #elif defined(hair)
-    float streak = texture(noise, vec2(X.z + 0.006 * X.w, 7.0 * X.z + 0.12 * X.y)).a;
-    alpha = clamp(3.0 * (streak + 0.55 - 0.75 * X.w * X.w - 0.9 * X.y * X.y * X.y), 0.0, 1.0) * smoothstep(0.0, 0.06, X.y);
-    if (alpha < 0.3) discard;
-    // Kajiya and Kay: a fibre shines where it lies across the half vector.
-    float across = dot(n, normalize(key + normalize(eye - P))) + 0.3 * (X.z - 0.5);
-    vec3 albedo = C * (0.45 + 1.1 * streak), sheen = (0.03 + 0.35 * C) * streak * gloss / (1.0 + 60.0 * across * across);
-    light = albedo * ambient + (albedo + sheen) * key_colour * max(0.7 * dot(R, key) + 0.3, 0.0) * (0.2 + 0.8 * sunlit());
+    float streak = texture(noise, vec2(X.z + 0.009 * X.w, 7.0 * X.z + 0.06 * X.y)).a;
+    alpha = clamp(3.0 * (streak + 0.55 - 0.75 * X.w * X.w - 0.9 * X.y * X.y * X.y), 0.0, 1.0) * smoothstep(0.0, 0.06, X.y + 0.1 * streak - 0.05);
+    if (alpha < 0.4) discard;
+    light = C * (0.45 + 1.1 * streak) + ambient * streak;
 #elif defined(lens)
     vec3 v = normalize(eye - P);
     float glint = smoothstep(0.985, 0.998, abs(dot(n, normalize(key + v))));
@@ -136,6 +141,6 @@ void main() {
     light = shade(C * (1.0 + 0.25 * X.y * weave), faceforward(n, P - eye, n), X.x, 40.0, vec3(0.2));
 #endif
     light = max(light, 0.0);
-    pixel = vec4(pow(light / pow(1.0 + light * light * light, vec3(0.333)), vec3(1.0 / 2.2)), 1) * alpha;
+    pixel = vec4(pow(light * inversesqrt(sqrt(1.0 + light * light * light * light)), vec3(1.0 / 2.2)), 1) * alpha;
 }
 #endif

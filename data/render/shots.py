@@ -30,9 +30,9 @@ def face_units(pose: Pose) -> dict[str, float]:
 
 
 def shoot(
-    figure: Figure, pose: Pose, light: Light, camera: Camera, oversample: int = 2
-) -> tuple[np.ndarray, tuple[float, float, float]]:
-    """Return the picture (RGBA, multiplied by alpha) and the face box (centre x, y and side)."""
+    figure: Figure, pose: Pose, light: Light, camera: Camera, oversample: float = 2
+) -> np.ndarray:
+    """Return an RGBA picture whose colours are multiplied by alpha."""
     figure.express(face_units(pose))
     ray = facing(-pose.centre)
     uniforms = figure.uniforms | {
@@ -42,6 +42,10 @@ def shoot(
         "place": pose.centre + ray @ pose.head @ figure.neck,
         "gaze": rotation(*pose.gaze)[:, 2],
     }
-    picture = studio().render(figure.parts, uniforms, light, camera, oversample)
+    return studio().render(figure.parts, uniforms, light, camera, oversample)
+
+
+def face_box(figure: Figure, pose: Pose, camera: Camera) -> tuple[float, float, float]:
+    """Return the centre's x and y, and the side, in pixels."""
     x, y = camera.project(pose.centre)
-    return picture, (float(x), float(y), camera.focal * figure.size / -float(pose.centre[2]))
+    return float(x), float(y), camera.focal * figure.size / -float(pose.centre[2])

@@ -46,8 +46,10 @@ def beard(person: Person) -> np.ndarray:
     rng = np.random.default_rng([person.seed, 4])
     skin = bust().skin
     x, y, z = abs(skin).T
-    cheek = np.interp(x, [0.12, 0.3, 0.55, 0.7], [6.8, 6.76, 6.85, 7.15]) + rng.normal(0, 0.015)
-    area = ramp(0.04, -0.08, y - cheek) * ramp(5.95, 6.2, y) * ramp(84, 70, azimuth(skin))
+    cheek = np.interp(x, [0.12, 0.3, 0.55, 0.7], [6.79, 6.73, 6.76, 7.1]) + rng.normal(0, 0.015)
+    area = (
+        ramp(0.04, -0.08, y - cheek) * ramp(6.25, 6.5, y + 0.35 * z) * ramp(84, 70, azimuth(skin))
+    )
     area *= ramp(0.5, 0.1, mask("lips")) * (1 - mask("ears")) * (1 - mask("inside-mouth"))
     area *= 1 - 0.8 * spot((0.16, 6.47, 1.47), (0.1, 0.07, 0.2))
     middle = ramp(0.38, 0.27, x) * ramp(0.9, 1.15, z)

@@ -9,7 +9,7 @@ import numpy as np
 from data.render.figure import Figure
 from data.render.geometry import rotation, unit
 from data.render.people import Person, random_outfit, random_person, skin_colour
-from data.render.shots import Pose, shoot
+from data.render.shots import Pose, face_box, shoot
 from data.render.studio import Camera, Light
 
 FIRST_PERSON = 1_000_000  # the bundled people have smaller numbers
@@ -101,6 +101,6 @@ def samples(
         pose = random_pose(rng, tilt)
         focal = pixels / 2.2 * -pose.centre[2] / figure.size
         camera = Camera(pixels, pixels, focal, rng.normal(0, 0.01 * pixels, 2))
-        picture, box = shoot(figure, pose, light, camera)
+        picture, box = shoot(figure, pose, light, camera), face_box(figure, pose, camera)
         image = cv2.cvtColor(picture, cv2.COLOR_mRGBA2RGBA)
         yield Sample(image, box, pose.head, person.seed, person.skin, person.hair, day)

@@ -151,9 +151,9 @@ class Studio:
         return z < np.frombuffer(texture.read(), "f4").reshape(side, side)[row, column] + 3e-4
 
     def render(
-        self, parts: list[Part], uniforms: dict, light: Light, camera: Camera, oversample: int = 2
+        self, parts: list[Part], uniforms: dict, light: Light, camera: Camera, oversample: float = 2
     ) -> np.ndarray:
-        """Return an RGBA picture whose colours are multiplied by alpha."""
+        """Return an RGBA picture whose colours are multiplied by alpha. Oversample by 1 to 2."""
         sun = sun_matrix(light.key, uniforms["place"])
         uniforms = uniforms | vars(light) | {"sun": sun}
         loaded = [(part.material, self.upload(part)) for part in parts]
@@ -164,7 +164,7 @@ class Studio:
         for material, buffers in loaded:
             if material in ("skin", "hair", "solid"):
                 self.draw(material, buffers, from_sun, True)
-        size = camera.width * oversample, camera.height * oversample
+        size = round(camera.width * oversample), round(camera.height * oversample)
         canvas = self.canvas(*size)
         canvas.use()
         canvas.clear()
@@ -175,7 +175,7 @@ class Studio:
             for buffer in buffers:
                 buffer.release()
         picture = np.frombuffer(canvas.read(components=4), np.uint8).reshape(size[1], size[0], 4)
-        return cv2.resize(picture, (camera.width, camera.height), interpolation=cv2.INTER_AREA)
+        return cv2.resize(picture, (camera.width, camera.height))
 
 
 @cache
