@@ -53,7 +53,7 @@ def test_a_table_as_spreadsheets_save_it(tmp_path, text):
         ("file,yaw_deg\na.jpg,inf\n", "not a number"),
         ("file,yaw_deg\na.jpg,350\n", "out of range"),
         ("file,yaw_deg\na.jpg,1.57\nb.jpg,-0.7\n", "radians"),
-        ("file,yaw_deg\n,10\n", "line 2: file '' is empty"),
+        ("file,yaw_deg\n,10\nb.jpg,5\n", "line 2: file '' is empty"),
         ("file,yaw_deg\na.jpg,10\na.jpg,20\n", "line 3: .* another yaw"),
         ("frame;yaw_deg\n1.000;10\n", "not a frame number"),
         ("frame,yaw_deg\n-1,10\n", "not a frame number"),

@@ -71,7 +71,10 @@ def _cells(text: str) -> pd.DataFrame:
         if any(cells):
             rows[reader.line_num] = (cells + [""] * len(header))[: len(header)]
     table = pd.DataFrame(list(rows.values()), list(rows), header, dtype=str)
-    return table[[column for column in COLUMNS if column in header]]
+    used = [column for column in COLUMNS if column in header and any(table[column])]
+    if "yaw_deg" not in used or not {*KEYS} & {*used}:
+        raise InputError("no row has a label; fill in the columns under the header")
+    return table[used]
 
 
 def _text(cell: str) -> str:
