@@ -32,9 +32,10 @@ class Screen(anywidget.AnyWidget):
     picture = traitlets.Bytes().tag(sync=True)
     readout = traitlets.Unicode().tag(sync=True)
     error = traitlets.Unicode().tag(sync=True)
+    width = traitlets.Int(round(style.WIDTH * style.DPI)).tag(sync=True)  # in the display's pixels
     # Both in fractions of the figure, from its bottom-left corner.
     targets: Any = traitlets.List().tag(sync=True)  # left, bottom, right, top of what takes clicks
-    pointer: Any = traitlets.List().tag(sync=True)  # x, y, and a count so that each press differs
+    pointer: Any = traitlets.List().tag(sync=True, echo_update=False)  # x, y and the time
 
 
 class Panel:
@@ -56,6 +57,7 @@ class Panel:
         self.refresh()
         for control in controls.values():
             control.observe(lambda _: self.respond(), "value")
+        self.screen.observe(lambda _: self.respond(), "width")
         self.screen.observe(self._pressed, "pointer")
         bar = widgets.Box(list(controls.values())).add_class("wb-controls")
         self.widget = widgets.VBox([bar, self.screen]).add_class("wb-panel")
@@ -123,7 +125,9 @@ class Panel:
         with self._lock, matplotlib.rc_context(style.STYLE):
             readout = self.update()
             canvas = self.figure.agg
-            if self._background is None:
+            dpi = self.screen.width / style.WIDTH
+            if self._background is None or dpi != self.figure.dpi:
+                self.figure.set_dpi(dpi)
                 canvas.draw()
                 self.figure.set_layout_engine("none")
                 self._background = canvas.copy_from_bbox(self.figure.bbox)
@@ -163,14 +167,16 @@ class Panel:
         place = self.figure.transFigure.transform(change.new[:2])
         for ax, action in self._targets.items():
             if ax.bbox.padded(2).contains(*place):
-                return self.respond(partial(action, *ax.transData.inverted().transform(place)))
+                self.respond(partial(action, *ax.transData.inverted().transform(place)))
+                break
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict, dict]:
         """The widgets and, for wherever they do not run, a still picture with the line of text."""
         caption = style.Sheet(0.3)
         caption.text(0.007, 0.4, self.readout, size=9, color=style.INK, parse_math=False)
-        caption.agg.draw()
         with self._lock:
+            caption.set_dpi(self.figure.dpi)
+            caption.agg.draw()
             still = np.vstack([caption.pixels(), self.figure.pixels()])
         data, metadata = style.bundle(still, f"<{type(self).__name__}>")
         return self.widget._repr_mimebundle_() | data, metadata

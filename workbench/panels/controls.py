@@ -45,7 +45,7 @@ class Player(anywidget.AnyWidget):
     """
 
     _esm = Path(__file__).parent / "player.js"
-    value = traitlets.CInt().tag(sync=True)
+    value = traitlets.CInt().tag(sync=True, echo_update=False)
     times: Any = traitlets.List().tag(sync=True)
 
     def __init__(self, times: np.ndarray, value: int = 0) -> None:

@@ -3,7 +3,7 @@ function render({ model, el }) {
   el.classList.add("wb-screen");
   el.innerHTML = '<pre role="alert"></pre><output></output><canvas role="img"></canvas>';
   const [error, readout, canvas] = el.children;
-  const context = canvas.getContext("2d", { alpha: false });
+  const context = canvas.getContext("bitmaprenderer");
   let asked = 0;
   let shown = 0;
 
@@ -14,7 +14,7 @@ function render({ model, el }) {
       shown = number;
       if (canvas.width !== picture.width) canvas.width = picture.width;
       if (canvas.height !== picture.height) canvas.height = picture.height;
-      context.drawImage(picture, 0, 0);
+      context.transferFromImageBitmap(picture);
       canvas.dispatchEvent(new Event("drawn"));
     }
     picture.close();
@@ -54,6 +54,15 @@ function render({ model, el }) {
   model.on("change:error", showText);
   showPicture();
   showText();
+
+  // Ask for a picture with as many pixels as the display has there: sharp, and no larger.
+  const sizes = new ResizeObserver(() => {
+    if (!canvas.clientWidth) return;
+    model.set("width", clamp(Math.round(canvas.clientWidth * devicePixelRatio), 640, 1720));
+    model.save_changes();
+  });
+  sizes.observe(canvas);
+  return () => sizes.disconnect();
 }
 
 export default { render };

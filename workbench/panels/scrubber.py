@@ -1,49 +1,24 @@
 """Playing a clip beside what the tracker makes of it."""
 
-from os import PathLike
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from workbench import tracking
-from workbench.errors import InputError
+from workbench.evaluation.measured import Truth, measure
 from workbench.heads.boxes import Box, crop, to_grey
-from workbench.media.clips import Clip, open_clip
-from workbench.media.truth import check_sign, true_yaw
 from workbench.panels.base import Panel
 from workbench.panels.controls import Player
 from workbench.plots import yaw as plot
 from workbench.plots.pictures import Picture, corners, outline
 from workbench.plots.style import RED, Sheet
-from workbench.yaw.model import YawModel
 from workbench.yaw.scores import mean_error
-
-Truth = np.ndarray | pd.DataFrame | str | PathLike | None
-
-
-def truth_of(clip: Clip, truth: Truth, track: tracking.Track) -> np.ndarray | None:
-    """One angle a frame, from an array of them, a label table or a table's path."""
-    if truth is None:
-        return None
-    if isinstance(truth, pd.DataFrame | str | PathLike):
-        yaw = true_yaw(clip, truth)
-        check_sign(track.raw, yaw, clip.name)
-        return yaw
-    if np.shape(truth) != (len(clip),):
-        raise InputError(
-            f"{clip.name} has {len(clip)} frames, but the truth has shape {np.shape(truth)}; "
-            "give one angle a frame, or a label table"
-        )
-    return np.asarray(truth, float)
 
 
 class Scrubber(Panel):
     """Play, step through or scrub a clip. Dragging on the yaw trace scrubs too.
 
-    `source` is whatever `open_clip` takes, and `truth` is one angle a frame or a label table.
-    `model` is a YawModel or its file; without it the default method is used. Pass `track` if the
-    clip has been tracked with that model already. The result is in `.track`.
+    The arguments are those of `evaluation.measured.measure`, and the result is in `.track`.
     """
 
     def __init__(
@@ -54,12 +29,7 @@ class Scrubber(Panel):
         track: tracking.Track | None = None,
         frame: int = 0,
     ) -> None:
-        self.clip = open_clip(source)
-        self.model: YawModel = tracking.choose_model(None, model)
-        self.track = track or tracking.track(self.clip, model=self.model)
-        if self.track.responses.shape != (len(self.clip), len(self.model.views)):
-            raise InputError(f"{self.clip.name}: the track is of another clip or model; omit it")
-        self.truth = truth_of(self.clip, truth, self.track)
+        self.clip, self.truth, self.model, self.track = measure(source, truth, model, track)
         self.height = 4.1 if self.truth is None else 4.7
         super().__init__(frame=Player(self.track.time, frame))
 

@@ -49,8 +49,8 @@ class Sheet(Figure):
     It shows itself when it is the last line of a cell.
     """
 
-    def __init__(self, height: float = 2.8, width: float = WIDTH) -> None:
-        super().__init__((width, height), DPI, layout="constrained")
+    def __init__(self, height: float = 2.8) -> None:
+        super().__init__((WIDTH, height), DPI, layout="constrained")
         self.agg = FigureCanvasAgg(self)
 
     def pixels(self) -> np.ndarray:
@@ -71,5 +71,5 @@ def jpeg(pixels: np.ndarray) -> bytes:
 
 def bundle(pixels: np.ndarray, text: str) -> tuple[dict, dict]:
     """RGBA pixels as a notebook's output: the data and its metadata."""
-    size = {"width": round(pixels.shape[1] * 100 / DPI)}
+    size = {"width": round(WIDTH * 100)}
     return {"image/jpeg": jpeg(pixels), "text/plain": text}, {"image/jpeg": size}

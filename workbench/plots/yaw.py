@@ -118,6 +118,30 @@ def error_by_angle(ax: Axes, table: Any, label: str = "", colour: str = BLUE, **
     ax.set_autoscaley_on(True)
 
 
+def error_map(ax: Axes, errors: np.ndarray, bases: Sequence[int], spreads: Sequence[float]) -> None:
+    """The errors (bases, spreads) of `yaw.tuning.error_map`, brightest where they are least."""
+    cells = ax.pcolormesh(spreads, bases, errors, norm="log", cmap="cividis_r")
+    ax.set(xscale="log", yscale="log", xlabel="spread", ylabel="bases")
+    ax.set(xlim=(spreads[0], spreads[-1]), ylim=(bases[0], bases[-1]))
+    bar = ax.figure.colorbar(cells, ax=ax, label="root mean square error (°)").ax
+    shades = np.geomspace(errors.min(), errors.max(), 4)
+    for axis, ticks in (ax.xaxis, spreads[::3]), (ax.yaxis, bases[::2]), (bar.yaxis, shades):
+        axis.set_ticks(ticks, [f"{tick:.3g}" for tick in ticks])
+        axis.minorticks_off()
+    ax.grid(False)
+
+
+def stress(ax: Axes, result: Any, name: str) -> None:
+    """One part of paper A's figure 8, from `evaluation.yaw.stresses`. Refused answers are grey."""
+    order = np.argsort(result.amounts)
+    amounts, yaw = result.amounts[order], result.yaw[order]
+    ax.axhline(0, **TRUTH)
+    ax.plot(amounts, yaw, **RAW)
+    ax.plot(amounts, np.where(result.answered[order], yaw, np.nan), color=BLUE)
+    reach = max(1.1 * np.abs(yaw).max(), 20)
+    ax.set(xlabel=f"{name} ({result.unit})", ylabel="yaw (°)", ylim=(-reach, reach))
+
+
 def matrix(ax: Axes, values: np.ndarray, views: Sequence[float] | np.ndarray, title: str) -> None:
     """A covariance between templates, with its numbers written in."""
     reach = np.abs(values).max()

@@ -1,0 +1,56 @@
+"""Paper A's figure 8, with a slider for each stress."""
+
+from functools import partial
+
+import numpy as np
+
+from workbench.evaluation.yaw import stresses
+from workbench.panels.base import Panel
+from workbench.panels.controls import steps
+from workbench.plots import yaw as plot
+from workbench.plots.pictures import Picture
+from workbench.plots.style import RED, Sheet
+from workbench.yaw.model import YawModel
+
+
+class StressTest(Panel):
+    """A frontal head under six stresses, each apart from the others. The curves take clicks.
+
+    `model` is one that was fitted on edge crops. A slider's value is its stress's amount.
+    """
+
+    height = 3.5
+
+    def __init__(self, model: YawModel) -> None:
+        self.stresses = {name.replace(" ", "_"): s for name, s in stresses(model).items()}
+        sliders = {}
+        for name, stress in self.stresses.items():
+            amounts = np.unique(stress.amounts).tolist()
+            options = [(f"{amount:.1f}", amount) for amount in amounts]
+            sliders[name] = steps(name.replace("_", " "), min(amounts, key=abs), options)
+        super().__init__(**sliders)
+
+    def go(self, name: str, amount: float, *_: float) -> None:
+        """Move a stress's slider to the amount nearest to this one."""
+        amounts = self.stresses[name].amounts
+        self.set(**{name: amounts[np.abs(amounts - amount).argmin()]})
+
+    def build(self, figure: Sheet) -> None:
+        pairs = figure.subplots(2, 6, width_ratios=[1, 2] * 3).reshape(6, 2)
+        self.shown = {}
+        for (name, stress), (left, ax) in zip(self.stresses.items(), pairs, strict=True):
+            picture = self.moving(Picture(left, stress.samples[0]))
+            plot.stress(ax, stress, name.replace("_", " "))
+            dot = self.moving(ax.plot([], [], "o", color=RED, markersize=6, clip_on=False)[0])
+            self.clickable(ax, partial(self.go, name))
+            self.shown[name] = picture, dot
+
+    def update(self) -> str:
+        parts = []
+        for name, stress in self.stresses.items():
+            at = int(np.argmax(stress.amounts == self[name]))
+            picture, dot = self.shown[name]
+            picture.image = stress.samples[at]
+            dot.set_data([self[name]], [stress.yaw[at]])
+            parts.append(f"{name.replace('_', ' ')} {plot.degrees(stress.yaw[at])}")
+        return "yaw read, where 0° is right:  " + "  ·  ".join(parts)

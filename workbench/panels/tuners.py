@@ -1,0 +1,220 @@
+"""Tuning the RBFN and the filters of any yaw model on any clip.
+
+Both tuners take the arguments of `evaluation.measured.measure`. Their `.model` has the values on
+the controls, and after `.model.save(path)`, `workbench track --model path` gives their `.track`.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from workbench import tracking
+from workbench.errors import InputError
+from workbench.evaluation.measured import Truth, measure
+from workbench.evaluation.yaw import error_by_angle
+from workbench.panels.base import Panel
+from workbench.panels.controls import log_slider, slider, switch
+from workbench.plots import yaw as plot
+from workbench.plots.style import BLUE, GREY, INK, ORANGE, RED, Sheet
+from workbench.yaw import filters, rbfn, tuning
+from workbench.yaw.model import YawModel
+from workbench.yaw.scores import jitter, lag, mean_error
+
+FILTER_SETTINGS = ("eta", "beta", "kalman", "average", "causal")
+WINDOW = 100  # frames in the close-up, as in paper A's figures 4 and 5
+
+
+class Tuner(Panel):
+    """`start` is the model that was given, and `seen` is the track that it made."""
+
+    def __init__(
+        self,
+        source: Any,
+        truth: Truth = None,
+        model: tracking.Model = None,
+        track: tracking.Track | None = None,
+    ) -> None:
+        self.truth: Any
+        self.clip, self.truth, self.start, self.seen = measure(source, truth, model, track)
+        if np.isnan(self.seen.responses).all():
+            raise InputError(f"{self.clip.name}: this model finds no head in it; try another")
+        super().__init__(**self.prepare())
+
+    def prepare(self) -> dict[str, Any]:
+        """Do the work that no control changes, and return the controls."""
+        raise NotImplementedError
+
+    @property
+    def model(self) -> YawModel:
+        raise NotImplementedError
+
+    @property
+    def track(self) -> tracking.Track:
+        return self.seen.refiltered(self.model)
+
+
+class RBFNTuner(Tuner):
+    """The number of bases and their spread, against a clip's truth. The error map takes clicks."""
+
+    height = 3.1
+
+    def prepare(self) -> dict[str, Any]:
+        if self.truth is None:
+            raise InputError(f"{self.clip.name}: tuning the RBFN needs its true yaw; give truth=")
+        self.errors = tuning.error_map(self.start, self.seen.responses, self.truth)
+        self.centred = lru_cache(None)(self.start.tuned)  # k-means is run once for each count
+        return {
+            "bases": slider("bases", self.start.bases, 2, tuning.BASES_GRID[-1]),
+            "spread": log_slider("spread σ", self.start.spread, 0.03, tuning.SPREAD_GRID[-1]),
+            "paper": self.button("Paper's values", self.use_paper),
+            "optimise": self.button("Optimise", self.optimise, "The least error on the map"),
+        }
+
+    @property
+    def model(self) -> YawModel:
+        return self.centred(self["bases"]).tuned(spread=self["spread"])
+
+    def use_paper(self) -> None:
+        self.set(bases=rbfn.BASES, spread=rbfn.SPREAD)
+
+    def optimise(self) -> None:
+        row, column = np.unravel_index(self.errors.argmin(), self.errors.shape)
+        self.set(bases=tuning.BASES_GRID[row], spread=tuning.SPREAD_GRID[column])
+
+    def build(self, figure: Sheet) -> None:
+        fitted, by_angle, chart = figure.subplots(1, 3)
+        fitted.axline((0, 0), slope=1, **plot.TRUTH)
+        fitted.set(title="The fitted curve", xlabel="true yaw (°)", ylabel="the RBFN's yaw (°)")
+        fitted.set(xlim=(-100, 100), ylim=(-120, 120), xticks=plot.QUARTERS, yticks=plot.QUARTERS)
+        self.dots = self.moving(fitted.plot([], [], ".", markersize=3, color=BLUE)[0])
+
+        table = error_by_angle(self.seen.raw, self.truth)
+        by_angle.plot(table["mean"], color=GREY, label="at the start")
+        self.bins = self.moving(by_angle.plot([], [], "o-", color=BLUE, label="now")[0])
+        by_angle.set(title="Error by angle", xlabel="true yaw (°)", ylabel="mean error (°)")
+        by_angle.set(xticks=plot.QUARTERS, ylim=(0, max(30, 1.5 * table["mean"].max())))
+        by_angle.legend(loc="upper center", ncols=2)
+
+        plot.error_map(chart, self.errors, tuning.BASES_GRID, tuning.SPREAD_GRID)
+        chart.set_title("Error map: click or drag")
+        self.mark = self.moving(chart.plot([], [], "o", ms=9, mew=2, mfc="white", mec=RED)[0])
+        self.clickable(chart, lambda spread, bases: self.set(spread=spread, bases=round(bases)))
+
+    def update(self) -> str:
+        model = self.model
+        yaw = model.read(self.seen.responses)
+        self.dots.set_data(self.truth, yaw)
+        table = error_by_angle(yaw, self.truth)
+        self.bins.set_data(table.index, table["mean"])
+        self.mark.set_data([model.spread], [model.bases])
+        refused = np.sum(np.isnan(yaw) & np.isfinite(self.seen.responses[:, 0]))
+        return (
+            f"mean error {mean_error(yaw, self.truth):.1f}°, unfiltered  ·  "
+            f"{model.bases} bases of spread {model.spread:.2g}  ·  "
+            f"largest weight {np.abs(model.rbfn.weights).max():,.0f}°"
+        ) + (f"  ·  {refused} frames beyond any head's angle" if refused else "")
+
+
+class FilterTuner(Tuner):
+    """Eta, beta and each filter's switch. Click the top trace to move the close-up.
+
+    Without truth, the unfiltered yaw stands in for it in the lag, and nothing can be optimised.
+    """
+
+    height = 4.2
+
+    def prepare(self) -> dict[str, Any]:
+        start, seen = self.start, self.seen
+        if seen.files is not None:
+            raise InputError(f"{self.clip.name}: photos are not filtered; open a video, or set fps")
+        self.trusted = np.where(np.isnan(seen.raw)[:, None], np.nan, seen.responses)
+        self.first_stage = lru_cache(4)(self._first_stage)
+        self.reference = seen.raw if self.truth is None else self.truth
+        self.span = min(WINDOW, len(seen))
+        self.first = int(np.clip(np.isfinite(seen.raw).argmax(), 0, len(seen) - self.span))
+        low, high = 10 ** np.array(tuning.LOG_ETA_RANGE)
+        optimise = self.button("Optimise", self.optimise, "The steadiest error; needs truth")
+        optimise.disabled = self.truth is None
+        return {
+            "kalman": switch("Kalman filter", start.kalman),
+            "eta": log_slider("η", start.eta, low, high, ".1e"),
+            "average": switch("running average", start.average),
+            "beta": slider("β", start.beta, *tuning.BETA_RANGE, step=0.01),
+            "causal": switch("from the past alone, as when live", start.causal),
+            "paper": self.button("Paper's values", self.use_paper),
+            "optimise": optimise,
+        }
+
+    @property
+    def model(self) -> YawModel:
+        return self.start.tuned(**{name: self[name] for name in FILTER_SETTINGS})
+
+    def use_paper(self) -> None:
+        self.set(eta=filters.ETA, beta=filters.BETA, kalman=True, average=True, causal=True)
+
+    def optimise(self) -> None:
+        best = tuning.tune_filters(self.model, self.trusted, self.seen.time, self.truth)
+        self.set(eta=best.eta, beta=best.beta)
+
+    def look_at(self, time: float, *_: float) -> None:
+        """Centre the close-up on a time in seconds."""
+        first = np.searchsorted(self.seen.time, time) - self.span // 2
+        self.first = int(np.clip(first, 0, len(self.seen) - self.span))
+        self.set()
+
+    def _first_stage(self, eta: float, kalman: bool, causal: bool) -> np.ndarray:
+        model = self.start.tuned(eta=eta, kalman=kalman, causal=causal, average=False)
+        return model.filter(self.trusted, self.seen.time).responses
+
+    def build(self, figure: Sheet) -> None:
+        seen = self.seen
+        axes = figure.subplot_mosaic("TTT;RYE", height_ratios=[1, 1.5])
+        self.whole = self.moving(plot.trace(axes["T"], seen.time, seen.yaw, self.truth, seen.raw))
+        axes["T"].set_title("The clip: click or drag to move the close-up")
+        plot.legend(axes["T"])
+        self.shade = self.moving(axes["T"].axvspan(0, 1, color=ORANGE, alpha=0.2, linewidth=0))
+        self.clickable(axes["T"], self.look_at)
+
+        def lines(key: str, count: int = 1, **look: Any) -> list:
+            return [self.moving(line) for line in axes[key].plot(np.empty((0, count)), **look)]
+
+        count = len(self.start.views)
+        self.close = [
+            *lines("R", count, **plot.RAW), *lines("R", count),
+            *lines("Y", **plot.RAW), *lines("Y", color=BLUE), *lines("Y", **plot.TRUTH),
+            *lines("E", **plot.RAW), *lines("E", color=BLUE),
+        ]  # fmt: skip
+        reach = 20 if self.truth is None else np.nanmax(abs(seen.raw - self.truth), initial=5)
+        axes["R"].set(title="Responses", ylabel="response")
+        axes["R"].set_ylim(np.nanmin(seen.responses) - 0.01, np.nanmax(seen.responses) + 0.01)
+        axes["Y"].set(title="Yaw", ylabel="yaw (°)", ylim=(-110, 110), yticks=plot.QUARTERS)
+        axes["E"].set(title="Error" if self.truth is not None else "Change by filtering")
+        axes["E"].set(ylabel="difference (°)", ylim=(-min(reach, 30) - 10, min(reach, 30) + 10))
+        axes["E"].axhline(0, color=INK, linewidth=0.6)
+        for key in "RYE":
+            axes[key].set(xlabel="time in the close-up (s)", xlim=(0, self.span / self.clip.fps))
+
+    def update(self) -> str:
+        seen, reference = self.seen, self.reference
+        responses = self.first_stage(self["eta"], self["kalman"], self["causal"])
+        yaw = self.model.tuned(kalman=False).filter(responses, seen.time).yaw
+        self.whole.set_ydata(yaw)
+
+        window = slice(self.first, self.first + self.span)
+        time = seen.time[window]
+        self.shade.set(x=time[0], width=time[-1] - time[0])
+        truth = np.full(len(yaw), np.nan) if self.truth is None else self.truth
+        errors = seen.raw - reference, yaw - reference
+        columns = *self.trusted.T, *responses.T, seen.raw, yaw, truth, *errors
+        for line, column in zip(self.close, columns, strict=True):
+            line.set_data(time - time[0], column[window])
+
+        error, before = (mean_error(trace, reference) for trace in (yaw, seen.raw))
+        still = 0 * seen.time if self.truth is None else self.truth
+        parts = [
+            f"mean error {error:.1f}° (unfiltered {before:.1f}°)",
+            f"jitter {jitter(yaw, still):.2f}° (unfiltered {jitter(seen.raw, still):.2f}°)",
+            f"lag {1000 * lag(yaw, reference, seen.time):.0f} ms",
+        ]
+        return "  ·  ".join(parts[self.truth is None :])
