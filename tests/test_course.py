@@ -1,7 +1,12 @@
 import json
 import os
 import re
+import socket
+import subprocess
 import sys
+import time
+from contextlib import suppress
+from http.client import HTTPConnection
 
 import nbformat
 import pytest
@@ -32,6 +37,37 @@ def test_copying_never_overwrites_edits(ship, tmp_path):
     course.copy_notebooks(mine)
     assert sorted(path.name for path in mine.iterdir()) == ["00_start.ipynb", "01_next.ipynb"]
     assert (mine / "00_start.ipynb").read_text() == "edited"
+
+
+def test_lab_serves_the_copies_on_loopback_behind_a_token(tmp_path):
+    command = [sys.executable, "-m", "workbench", "lab", "mine", "--no-browser", "--allow-root"]
+    env = os.environ | {f"JUPYTER_{name}_DIR": str(tmp_path) for name in ("CONFIG", "RUNTIME")}
+    how = {"cwd": tmp_path, "env": env, "stderr": subprocess.PIPE, "text": True}
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        command += ["--port", str(free.getsockname()[1])]
+    with subprocess.Popen(command, **how) as server:
+        try:
+            address = r"http://(?:localhost|127.0.0.1):(\d+)/(\S*)\?token=(\w+)"
+            port, page, token = next(
+                filter(None, map(re.compile(address).search, server.stderr))
+            ).groups()
+
+            def status(path):
+                connection = HTTPConnection("127.0.0.1", int(port), timeout=60)
+                while server.poll() is None:  # Jupyter prints its address before it listens.
+                    with suppress(ConnectionRefusedError):
+                        connection.connect()
+                        break
+                    time.sleep(0.05)
+                connection.request("GET", path)
+                return connection.getresponse().status
+
+            assert page == f"lab/tree/{course.FIRST}"
+            assert status(f"/api/contents/{course.FIRST}") == 403
+            assert status(f"/api/contents/{course.FIRST}?token={token}") == 200
+        finally:
+            server.terminate()
+    assert (tmp_path / "mine" / course.FIRST).exists()
 
 
 def test_a_report_runs_on_this_python_and_stands_alone(ship, tmp_path, monkeypatch):

@@ -113,6 +113,8 @@ def _execute(notebook: "NotebookNode", env: dict[str, str]) -> None:
     manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=kernels)
     client = NotebookClient(notebook, manager, store_widget_state=False)
     with TemporaryDirectory() as scratch:
+        if os.name == "posix":  # Sockets in a private folder, and no open ports.
+            manager.transport, manager.ip = "ipc", f"{scratch}/kernel"
         try:
             client.execute(cwd=scratch, env=env | {"IPYTHONDIR": scratch}, cleanup_kc=True)
         except CellExecutionError as error:

@@ -68,11 +68,12 @@ def train(
         for clip, *_ in clips:
             check_output(output, [table.attrs["path"], clip.path, *(clip.paths or [])])
     samples, yaw, people = _heads(clips, default, progress)
-    if len(yaw) < FEWEST or np.ptp(yaw) < NARROWEST:
+    if len(yaw) < FEWEST:
         raise InputError(
-            f"{labels}: too little to fit, with {len(yaw)} heads found; label at least {FEWEST}, "
-            f"over at least {NARROWEST:g} degrees"
+            f"{labels}: too little to fit, {len(yaw)} heads found; label {FEWEST} or more"
         )
+    if np.ptp(yaw) < NARROWEST:
+        raise InputError(f"{labels}: the labels span under {NARROWEST:g} degrees; add wider turns")
     judge = default_model()  # Paper A's crop is too easily fooled to judge the sign.
     seen, truth, _ = (samples, yaw, people) if judge is default else _heads(clips, judge, progress)
     check_sign(judge.read(judge.respond(seen)), truth, labels)

@@ -238,6 +238,6 @@ def test_real_files_from_phones_and_browsers(outside):
         assert clip[0].shape[:2] == ((width, height) if rotation % 180 else (height, width)), path
         if rotation and "reflect" not in path.name:  # OpenCV turns frames, but never mirrors them.
             turned = cv2.VideoCapture(str(path)).read()[1]
-            assert alike(grey(clip[0]), grey(turned[..., ::-1])) or turned.std() < 5, path
+            assert turned.std() < 5 or alike(grey(clip[0]), grey(turned[..., ::-1])), path
         if len(clip) * height * width < 6e7:
             assert_exact(clip, seeks=2)

@@ -1,0 +1,99 @@
+import io
+import json
+import subprocess
+import sys
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from tests.media.videos import save
+from workbench import datasets
+from workbench.cli import main
+from workbench.tracking import track
+
+
+@pytest.fixture(scope="module")
+def frames():
+    return list(islice(datasets.load("room").clip, 8))
+
+
+@pytest.fixture(autouse=True)
+def video(frames, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return save(tmp_path / "turn.mp4", frames, options={"preset": "ultrafast"})
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "workbench", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "identify" in done.stdout and "argparse" in done.stderr and "numpy" not in done.stderr
+
+
+def test_one_input_goes_to_standard_output_or_a_file(video, capsys):
+    assert main(["track", "turn.mp4"]) == main(["track", "t*.mp4", "-o", "a.csv"]) == 0
+    text = capsys.readouterr().out
+    assert text.startswith("frame,time_s,yaw_deg,yaw_raw_deg,confidence")
+    assert text == Path("a.csv").read_text()
+    assert pd.read_csv("a.csv").yaw_deg.tolist() == pytest.approx(track(video).yaw, abs=1e-4)
+
+
+def test_an_unreadable_photo_keeps_its_row_and_fails_the_command(frames, capsys):
+    Path("photos").mkdir()
+    Path("photos/1.jpg").write_text("damaged")
+    Image.fromarray(frames[0]).save("photos/=2.jpg")
+    assert main(["track", "photos"]) == 1
+    out, err = capsys.readouterr()
+    table = pd.read_csv(io.StringIO(out))
+    assert table.file.tolist() == ["1.jpg", "'=2.jpg"] and "1.jpg: damaged" in err
+    assert np.isnan(table.yaw_deg).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("track gone\n.mp4", "gone\\n.mp4: no such file"),
+        ("track turn.mp4 -o turn.mp4", "an input"),
+        ("track turn.mp4 -o other.mp4", "name of a video"),
+        ("track turn.mp4 -o no/a.csv", "cannot write"),
+        ("track turn.mp4 turn.mp4", "name a folder"),
+        ("track turn.mp4 turn.mp4 -o turn.mp4", "cannot write"),
+        ("track turn.mp4 --model turn.mp4", "not a yaw model"),
+        ("track turn.mp4 -o out/ --model turn.mp4", "not a yaw model"),
+        ("track turn.mp4 --fps 0", "not a frame rate"),
+        ("train turn.mp4 -o own.npz", "not a table"),
+        ("identify gone.db turn.mp4", "gone.db: no such file"),
+        ("forget gone.db Ada", "gone.db: no such file"),
+        ("enroll new.db Ada gone.mp4", "gone.mp4: no such file"),
+        ("report gone.mp4 -o a.html", "gone.mp4: no such file"),
+        ("report --model own.npz -o a.html", "name the clip"),
+    ],
+)
+def test_a_mistake_is_one_line_and_changes_nothing(video, command, cause, capsys):
+    before = video.read_bytes()
+    assert main(command.split(" ")) == 1
+    out, err = capsys.readouterr()
+    assert not out and err.count("\n") == 1 and cause in err
+    assert list(video.parent.iterdir()) == [video] and video.read_bytes() == before
+
+
+@pytest.mark.parametrize("option", ["--point=3", "--workers=0", "--method=x", "--other"])
+def test_a_wrong_option_is_one_line(option, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["track", "turn.mp4", option])
+    err = capsys.readouterr().err
+    assert err.count("\n") == 1 and option.split("=")[0] in err
+
+
+def test_enroll_identify_and_forget(capsys):
+    for person in ("b01", "b02"):
+        assert main(["enroll", "people.db", person, str(datasets.load(f"{person}-1").source)]) == 0
+    identify = ["identify", "people.db", str(datasets.load("b02-2").source)]
+    assert main([*identify, "--json"]) == 0
+    answer = json.loads(capsys.readouterr().out)
+    assert answer["name"] == "b02" and [name for name, _ in answer["ranking"]] == ["b02", "b01"]
+    assert main(["forget", "people.db", "b02"]) == main(identify) == 0
+    assert "b02" not in capsys.readouterr().out
