@@ -1,7 +1,7 @@
 """A clip together with its track and its truth, from whatever form a user has them in."""
 
 from os import PathLike
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from workbench.media.clips import Clip, open_clip
 from workbench.media.truth import check_sign, true_yaw
 from workbench.yaw.model import YawModel
 
-Truth = np.ndarray | pd.DataFrame | str | PathLike | None
+Truth: TypeAlias = np.ndarray | pd.DataFrame | str | PathLike | None
 
 
 class Measured(NamedTuple):

@@ -10,6 +10,7 @@ from workbench import datasets
 from workbench.datasets import Recording, Views
 from workbench.heads.boxes import Box, crop, to_grey
 from workbench.heads.edges import PIXELS, edge_box
+from workbench.heads.finder import HeadFinder
 from workbench.media.clips import Clip
 from workbench.tracking import WEAKEST, Track, track
 from workbench.yaw.model import YawModel
@@ -37,6 +38,12 @@ FIGURE_6 = {
 def edge_boxes(images: Iterable[np.ndarray]) -> np.ndarray:
     """Paper A's box (n, 3) in each picture, as x, y and size; NaN where there are no edges."""
     return np.array([edge_box(image) or (np.nan,) * 3 for image in images])
+
+
+def finder_boxes(images: Iterable[np.ndarray]) -> np.ndarray:
+    """The default finder's largest box (n, 3) in each picture; NaN where it finds no head."""
+    found = map(HeadFinder().find, images)
+    return np.array([heads[0].box if heads else (np.nan,) * 3 for heads in found])
 
 
 def crops(images: Iterable[np.ndarray], boxes: np.ndarray, pixels: int = PIXELS) -> np.ndarray:
@@ -172,14 +179,14 @@ def stresses(model: YawModel, seed: int = 0) -> dict[str, Stress]:
     }
 
 
-def headless(clip: Clip, heads: np.ndarray, count: int = 400, seed: int = 0) -> np.ndarray:
+def headless(clip: Clip, heads: np.ndarray, count: int = 2000, seed: int = 0) -> np.ndarray:
     """Samples (at most count, 24, 24) of a clip's background, clear of its heads (n, 3)."""
     rng, samples = np.random.default_rng(seed), []
+    height, width = clip[0].shape[:2]
     for number in np.sort(rng.integers(len(clip), size=count)):
-        frame = clip[number]
-        height, width = frame.shape[:2]
         size = rng.uniform(0.15, 0.4) * min(height, width)
-        box = Box(*rng.uniform(size / 2, [width - size / 2, height - size / 2]), size)
+        x, y = rng.uniform(size / 2, [width - size / 2, height - size / 2])
+        box = Box(x, y, size)
         if not np.abs(heads[number, :2] - box[:2]).max() < size / 2 + heads[number, 2]:
-            samples.append(to_grey(crop(frame, box, PIXELS)))
+            samples.append(to_grey(crop(clip[number], box, PIXELS)))
     return np.array(samples)

@@ -21,6 +21,9 @@ from workbench.errors import InputError
 from workbench.plots import style
 
 HERE = Path(__file__).parent
+# Jupyter's socket holds a message that is smaller than one TCP packet (64 kB on one machine) until
+# the last is acknowledged, which takes 40 ms. So pictures are padded; decoders ignore the padding.
+PACKET = 67_000
 Moving = TypeVar("Moving", bound=Artist)
 
 
@@ -133,12 +136,12 @@ class Panel:
                 self._background = canvas.copy_from_bbox(self.figure.bbox)
                 fractions = self.figure.transFigure.inverted()
                 boxes = [ax.bbox.transformed(fractions) for ax in self._targets]
-                self.screen.targets = [box.extents.tolist() for box in boxes]
+                self.screen.targets = [np.ravel(box).tolist() for box in boxes]
             canvas.restore_region(self._background)
             for artist in sorted(self._moving, key=Artist.get_zorder):
                 artist.draw(canvas.get_renderer())
             with self.screen.hold_sync():
-                self.screen.picture = style.jpeg(self.figure.pixels())
+                self.screen.picture = style.jpeg(self.figure.pixels(), 88).ljust(PACKET, b"\0")
                 self.screen.readout, self.screen.error = readout, ""
 
     def respond(self, action: Callable[[], Any] = lambda: None) -> None:

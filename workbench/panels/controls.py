@@ -50,6 +50,12 @@ class Player(anywidget.AnyWidget):
 
     def __init__(self, times: np.ndarray, value: int = 0) -> None:
         super().__init__(times=np.round(times, 4).tolist(), value=value)
+        self.on_msg(self._play)
+
+    def _play(self, _: Any, frame: int, buffers: list) -> None:
+        """Show a frame for the playing browser, and tell it that there is room for another."""
+        self.set_state({"value": frame})
+        self.send({})
 
     @traitlets.validate("value")
     def _within_the_clip(self, proposal: Any) -> int:

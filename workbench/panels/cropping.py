@@ -14,7 +14,7 @@ from workbench.panels.base import Panel
 from workbench.panels.controls import slider
 from workbench.plots.pictures import Picture, corners, outline
 from workbench.plots.style import BLUE, GREY, RED, Sheet
-from workbench.plots.yaw import degrees
+from workbench.plots.yaw import degrees, legend
 from workbench.tracking import WEAKEST
 from workbench.yaw.model import YawModel
 
@@ -77,7 +77,7 @@ class EdgeCropper(Panel):
 class BlueScreen(Panel):
     """Paper B's background removal on each frame of a clip, with the histogram that it cuts."""
 
-    height = 2.3
+    height = 2.2
 
     def __init__(self, source: Any) -> None:
         self.clip = open_clip(source)
@@ -85,7 +85,7 @@ class BlueScreen(Panel):
         self.look = lru_cache(1)(self._look)
         super().__init__(
             frame=slider("frame", 0, 0, len(self.clip) - 1),
-            deviations=slider("deviations k", bluescreen.DEVIATIONS, 0.0, 25.0, step=0.5),
+            deviations=slider("deviations k", bluescreen.DEVIATIONS, 0.0, 40.0, step=0.5),
         )
 
     def _look(self, number: int) -> tuple[np.ndarray, ...]:
@@ -95,7 +95,8 @@ class BlueScreen(Panel):
         return frame, blue, counts / blue.size, np.array(bluescreen.screen_statistics(blue))
 
     def build(self, figure: Sheet) -> None:
-        left, middle, right = figure.subplots(1, 3, width_ratios=[1, 0.95, 1])
+        parts: Any = figure.subfigures(1, 3)
+        left, middle, right = (part.subplots() for part in parts)
         self.frame = self.moving(Picture(left, self.clip[0], "Frame"))
         self.kept = self.moving(Picture(right, self.clip[0], "What is kept"))
         self.histogram = self.moving(middle.plot([], [], color=GREY, drawstyle="steps-mid")[0])
@@ -105,7 +106,7 @@ class BlueScreen(Panel):
         middle.set(xlim=(0, 0.9), yscale="log", ylim=(1e-5, 1))
         middle.set_yticks([1e-4, 1e-2, 1], ["0.01%", "1%", "100%"])
         middle.minorticks_off()
-        middle.legend(loc="upper left")
+        legend(middle)
 
     def update(self) -> str:
         frame, blue, shares, (mean, deviation) = self.look(self["frame"])

@@ -35,4 +35,10 @@ def check(answer: Any, expected: Any, hint: str = "", tolerance: float = 1e-6) -
         right = np.allclose(answer, expected, rtol=0, atol=tolerance, equal_nan=True)
     else:
         right = answer.tolist() == expected.tolist()
-    return Verdict(True, "✓ Right.") if right else Verdict(False, f"✗ Not yet. {hint}".strip())
+    yours = (
+        f" Your answer is {answer.item():,.6g}."
+        if answer.dtype == float and not answer.ndim
+        else ""
+    )
+    verdict = f"✓ Right.{yours}" if right else f"✗ Not yet.{yours} {hint}"
+    return Verdict(bool(right), verdict.strip())

@@ -5,6 +5,9 @@ const ICONS = {
   back: "M3 3h2v10H3zM13 3v10L6 8z",
   forward: "M11 3h2v10h-2zM3 3v10l7-5z",
 };
+// Saving a value waits for the kernel's reply to the last, which would cap the frame rate. So
+// playback sends messages of its own, and lets this many overlap.
+const AHEAD = 3;
 const icon = (name) => `<svg viewBox="0 0 16 16"><path d="${ICONS[name]}"/></svg>`;
 
 function render({ model, el }) {
@@ -17,58 +20,67 @@ function render({ model, el }) {
     <input type="range" min="0" aria-label="Frame"><span></span>`;
   const [toggle, back, forward, range, clock] = el.children;
   const times = () => model.get("times");
+  const last = () => times().length - 1;
+  let frame = model.get("value"); // While playing, this runs ahead of the model's value.
   let request = 0; // Of the next animation frame, while playing.
-  let own = false;
+  let waiting = 0; // Frames that were asked for while playing, and have not come yet.
 
   function show() {
-    const frame = model.get("value");
-    range.max = times().length - 1;
+    range.max = last();
     range.value = frame;
-    clock.textContent = `${times()[frame].toFixed(2)} s · frame ${frame} of ${range.max}`;
+    clock.textContent = `${times()[frame].toFixed(2)} s · frame ${frame} of ${last()}`;
   }
 
-  function go(frame) {
-    own = true;
-    model.set("value", Math.min(Math.max(frame, 0), times().length - 1));
-    own = false;
+  function stopAt(number) {
+    frame = Math.min(Math.max(number, 0), last());
+    if (request) {
+      cancelAnimationFrame(request);
+      request = 0;
+      toggle.innerHTML = icon("play");
+      model.send(frame); // It has the last word, after any frames that are on their way.
+    }
+    show();
+  }
+
+  function go(number) {
+    stopAt(number);
+    model.set("value", frame);
     model.save_changes();
   }
 
-  function pause() {
-    if (!request) return;
-    cancelAnimationFrame(request);
-    request = 0;
-    toggle.innerHTML = icon("play");
-  }
-
   function play() {
-    let frame = model.get("value") === times().length - 1 ? 0 : model.get("value");
-    const start = performance.now() / 1000 - times()[frame];
+    let due = frame === last() ? 0 : frame;
+    const start = performance.now() / 1000 - times()[due];
     function tick() {
-      while (times()[frame + 1] <= performance.now() / 1000 - start) frame++;
-      if (frame !== model.get("value")) go(frame);
+      while (times()[due + 1] <= performance.now() / 1000 - start) due++;
+      if (due === last()) return go(due);
+      if (due !== frame && waiting < AHEAD) {
+        waiting++;
+        model.send((frame = due));
+        show();
+      }
       request = requestAnimationFrame(tick);
-      if (frame >= times().length - 1) pause();
     }
+    waiting = 0;
     toggle.innerHTML = icon("pause");
-    tick();
+    request = requestAnimationFrame(tick);
   }
 
-  const jump = (frame) => (pause(), go(frame));
-  toggle.onclick = () => (request ? pause() : play());
-  back.onclick = () => jump(model.get("value") - 1);
-  forward.onclick = () => jump(model.get("value") + 1);
-  range.oninput = () => jump(range.valueAsNumber);
+  toggle.onclick = () => (request ? go(frame) : play());
+  back.onclick = () => go(frame - 1);
+  forward.onclick = () => go(frame + 1);
+  range.oninput = () => go(range.valueAsNumber);
   el.onkeydown = (event) => {
     const button = { " ": toggle, ArrowLeft: back, ArrowRight: forward }[event.key];
     if (!button) return;
     event.preventDefault();
     button.click();
   };
-  model.on("change:value", () => (own || pause(), show()));
-  model.on("change:times", () => (pause(), show()));
+  model.on("change:value", () => stopAt(model.get("value")));
+  model.on("change:times", () => stopAt(model.get("value")));
+  model.on("msg:custom", () => (waiting = Math.max(waiting - 1, 0)));
   show();
-  return pause;
+  return () => cancelAnimationFrame(request);
 }
 
 export default { render };

@@ -36,7 +36,8 @@ class Scrubber(Panel):
     def build(self, figure: Sheet) -> None:
         track, truth = self.track, self.truth
         top, bottom = figure.subfigures(2, height_ratios=[2.35, self.height - 2.35])
-        seen, cut, answered, above = top.subplots(1, 4, width_ratios=[3.2, 1, 1.6, 2])
+        parts: Any = top.subfigures(1, 4, width_ratios=[3.2, 1.1, 2.1, 2.2])
+        seen, cut, answered, above = (part.subplots() for part in parts)
         self.frame = self.moving(Picture(seen, self.clip[0], "Frame"))
         self.box = self.moving(outline(seen))
         self.crop = self.moving(Picture(cut, np.zeros((1, 1)), "Crop"))

@@ -47,6 +47,8 @@ class TemplateBrowser(Panel):
             pixels: experiments.crops(grey, boxes[found], pixels).astype(np.uint8)
             for pixels in RESOLUTIONS
         }
+        usual = self.samples[PIXELS]
+        self.lowest = correlate(usual, mean_templates(usual, self.yaw)).min() - 0.15
         self.chosen = 0  # among the samples on show
         self.averages = lru_cache(64)(self._averages)
         views_menu = choice("templates", VIEW_SETS.items())
@@ -85,17 +87,19 @@ class TemplateBrowser(Panel):
 
     def build(self, figure: Sheet) -> None:
         views = np.array(self["views"])
-        axes = figure.subplot_mosaic("TR;SR", width_ratios=[2.3, 1], height_ratios=[1.05, 1.1])
+        figure.set_layout_engine("none")  # Pictures of fixed shapes defeat it.
+        top, below = (figure.add_axes((0.015, bottom, 0.64, 0.35)) for bottom in (0.57, 0.03))
+        right = figure.add_axes((0.74, 0.14, 0.245, 0.78))
         labels = [plot.degrees(view) for view in views]
-        self.templates = self.moving(strip(axes["T"], np.zeros((len(views), 24, 24)), labels))
-        axes["T"].set(title="Templates", anchor="NW")
+        self.templates = self.moving(strip(top, np.zeros((len(views), 24, 24)), labels))
+        top.set(title="Templates", anchor="NW")
         title = "This person's samples at this view: click one"
-        self.sheet = self.moving(Picture(axes["S"], np.zeros((ROWS, COLUMNS)), title))
-        self.frame = self.moving(outline(axes["S"], clip_on=False))
-        self.clickable(axes["S"], self.choose)
-        self.others = self.moving(axes["R"].plot([], [], **plot.RAW)[0])
-        self.responses = self.moving(plot.responses(axes["R"], views, views * np.nan))
-        axes["R"].set(title="The sample's responses", ylim=(0, 1.02))
+        self.sheet = self.moving(Picture(below, np.zeros((ROWS, COLUMNS)), title))
+        self.frame = self.moving(outline(below, clip_on=False))
+        self.clickable(below, self.choose)
+        self.others = self.moving(right.plot([], [], **plot.RAW)[0])
+        self.responses = self.moving(plot.responses(right, views, views * np.nan))
+        right.set(title="The sample's responses", ylim=(self.lowest, 1.02))
 
     def update(self) -> str:
         pixels, views = self["pixels"], np.array(self["views"])
@@ -118,8 +122,8 @@ class TemplateBrowser(Panel):
         self.responses.set_ydata(best := responses[rows[chosen]])
 
         gaps = np.abs(self.angle[own, None] - views)
-        right = gaps[np.arange(len(gaps)), responses.argmax(axis=1)] == gaps.min(axis=1)
+        wins = gaps[np.arange(len(gaps)), responses.argmax(axis=1)] == gaps.min(axis=1)
         return (
             f"strongest response {best.max():.3f}, at {plot.degrees(views[best.argmax()])}  ·  "
-            f"the nearest template wins for {right.mean():.0%} of {self['person']}'s pictures"
+            f"the nearest template wins for {wins.mean():.0%} of {self['person']}'s pictures"
         )

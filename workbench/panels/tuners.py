@@ -22,6 +22,8 @@ from workbench.yaw.model import YawModel
 from workbench.yaw.scores import jitter, lag, mean_error
 
 FILTER_SETTINGS = ("eta", "beta", "kalman", "average", "causal")
+SPREADS = (0.03, 0.05, 0.07, *tuning.SPREAD_GRID)  # also some that are plainly too narrow
+BASES = (2, 3, *tuning.BASES_GRID)
 WINDOW = 100  # frames in the close-up, as in paper A's figures 4 and 5
 
 
@@ -55,18 +57,23 @@ class Tuner(Panel):
 
 
 class RBFNTuner(Tuner):
-    """The number of bases and their spread, against a clip's truth. The error map takes clicks."""
+    """The number of bases and their spread, against a clip's truth. The error map takes clicks.
+
+    `.best` is the model with the least error on the map.
+    """
 
     height = 3.1
 
     def prepare(self) -> dict[str, Any]:
         if self.truth is None:
             raise InputError(f"{self.clip.name}: tuning the RBFN needs its true yaw; give truth=")
-        self.errors = tuning.error_map(self.start, self.seen.responses, self.truth)
+        self.errors = tuning.error_map(self.start, self.seen.responses, self.truth, BASES, SPREADS)
         self.centred = lru_cache(None)(self.start.tuned)  # k-means is run once for each count
+        row, column = np.unravel_index(self.errors.argmin(), self.errors.shape)
+        self.best = self.start.tuned(BASES[row], SPREADS[column])
         return {
-            "bases": slider("bases", self.start.bases, 2, tuning.BASES_GRID[-1]),
-            "spread": log_slider("spread σ", self.start.spread, 0.03, tuning.SPREAD_GRID[-1]),
+            "bases": slider("bases", self.start.bases, BASES[0], BASES[-1]),
+            "spread": log_slider("spread σ", self.start.spread, SPREADS[0], SPREADS[-1]),
             "paper": self.button("Paper's values", self.use_paper),
             "optimise": self.button("Optimise", self.optimise, "The least error on the map"),
         }
@@ -79,8 +86,7 @@ class RBFNTuner(Tuner):
         self.set(bases=rbfn.BASES, spread=rbfn.SPREAD)
 
     def optimise(self) -> None:
-        row, column = np.unravel_index(self.errors.argmin(), self.errors.shape)
-        self.set(bases=tuning.BASES_GRID[row], spread=tuning.SPREAD_GRID[column])
+        self.set(bases=self.best.bases, spread=self.best.spread)
 
     def build(self, figure: Sheet) -> None:
         fitted, by_angle, chart = figure.subplots(1, 3)
@@ -96,9 +102,9 @@ class RBFNTuner(Tuner):
         by_angle.set(xticks=plot.QUARTERS, ylim=(0, max(30, 1.5 * table["mean"].max())))
         by_angle.legend(loc="upper center", ncols=2)
 
-        plot.error_map(chart, self.errors, tuning.BASES_GRID, tuning.SPREAD_GRID)
+        plot.error_map(chart, self.errors, BASES, SPREADS)
         chart.set_title("Error map: click or drag")
-        self.mark = self.moving(chart.plot([], [], "o", ms=9, mew=2, mfc="white", mec=RED)[0])
+        self.mark = self.moving(chart.plot([], [], "ow", ms=9, mew=2, mec=RED, clip_on=False)[0])
         self.clickable(chart, lambda spread, bases: self.set(spread=spread, bases=round(bases)))
 
     def update(self) -> str:
@@ -187,7 +193,7 @@ class FilterTuner(Tuner):
         ]  # fmt: skip
         reach = 20 if self.truth is None else np.nanmax(abs(seen.raw - self.truth), initial=5)
         axes["R"].set(title="Responses", ylabel="response")
-        axes["R"].set_ylim(np.nanmin(seen.responses) - 0.01, np.nanmax(seen.responses) + 0.01)
+        axes["R"].set_ylim(np.nanmin(seen.responses) - 0.03, np.nanmax(seen.responses) + 0.04)
         axes["Y"].set(title="Yaw", ylabel="yaw (°)", ylim=(-110, 110), yticks=plot.QUARTERS)
         axes["E"].set(title="Error" if self.truth is not None else "Change by filtering")
         axes["E"].set(ylabel="difference (°)", ylim=(-min(reach, 30) - 10, min(reach, 30) + 10))

@@ -70,4 +70,5 @@ def corners(box: Sequence[float] | np.ndarray | None) -> np.ndarray:
 
 def outline(ax: Axes, box: Any = None, colour: str = ORANGE, **style: Any) -> Line2D:
     """Draw a box on a Picture. None or NaN draws nothing."""
-    return ax.plot(*corners(box), color=colour, **{"linewidth": 2} | style)[0]
+    style.setdefault("linewidth", 2)
+    return ax.plot(*corners(box), color=colour, **style)[0]

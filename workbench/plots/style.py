@@ -62,10 +62,10 @@ class Sheet(Figure):
         return bundle(self.pixels(), "<Figure>")
 
 
-def jpeg(pixels: np.ndarray) -> bytes:
+def jpeg(pixels: np.ndarray, quality: int = 80) -> bytes:
     """Encode RGBA pixels, with colour at full resolution so that thin lines keep theirs."""
     sampling = cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444
-    options = [cv2.IMWRITE_JPEG_QUALITY, 80, *sampling]
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality, *sampling]
     return cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGR), options)[1].tobytes()
 
 

@@ -91,12 +91,12 @@ class Dial:
         self.truth.set_data(np.outer(self._towards(truth), [0, 1]))
 
 
-def responses(ax: Axes, views: np.ndarray, values: np.ndarray, **style: Any) -> Line2D:
+def responses(ax: Axes, views: np.ndarray, values: np.ndarray) -> Line2D:
     """One head's response to each template."""
     ticks = views[:: 1 + len(views) // 8]
     ax.set(xlabel="template's view (°)", ylabel="response", xticks=ticks, ylim=(-0.55, 1.05))
     ax.set_xlim(views[0] - 10, views[-1] + 10)
-    return ax.plot(views, values, **{"marker": "o", "color": BLUE} | style)[0]
+    return ax.plot(views, values, marker="o", color=BLUE)[0]
 
 
 def response_curves(ax: Axes, table: Any) -> None:
@@ -109,11 +109,11 @@ def response_curves(ax: Axes, table: Any) -> None:
     ax.legend(title="template", loc="center left", bbox_to_anchor=(1, 0.5))
 
 
-def error_by_angle(ax: Axes, table: Any, label: str = "", colour: str = BLUE, **style: Any) -> None:
+def error_by_angle(ax: Axes, table: Any, label: str = "", colour: str = BLUE) -> None:
     """Paper A's figure 7, from `evaluation.yaw.error_by_angle`: the mean and one deviation."""
     mean, std = table["mean"], table["std"]
     ax.fill_between(table.index, mean - std, mean + std, color=colour, alpha=0.15, linewidth=0)
-    ax.plot(table.index, mean, **{"marker": "o", "color": colour, "label": label} | style)
+    ax.plot(table.index, mean, marker="o", color=colour, label=label)
     ax.set(xlabel="true yaw (°)", ylabel="absolute error (°)", xticks=QUARTERS, ylim=(0, None))
     ax.set_autoscaley_on(True)
 
@@ -125,7 +125,9 @@ def error_map(ax: Axes, errors: np.ndarray, bases: Sequence[int], spreads: Seque
     ax.set(xlim=(spreads[0], spreads[-1]), ylim=(bases[0], bases[-1]))
     bar = ax.figure.colorbar(cells, ax=ax, label="root mean square error (°)").ax
     shades = np.geomspace(errors.min(), errors.max(), 4)
-    for axis, ticks in (ax.xaxis, spreads[::3]), (ax.yaxis, bases[::2]), (bar.yaxis, shades):
+    across = [tick for tick in (0.03, 0.1, 0.3, 0.6, 2) if spreads[0] <= tick <= spreads[-1]]
+    up = [tick for tick in (2, 4, 8, 16, 24, 64) if bases[0] <= tick <= bases[-1]]
+    for axis, ticks in (ax.xaxis, across), (ax.yaxis, up), (bar.yaxis, shades):
         axis.set_ticks(ticks, [f"{tick:.3g}" for tick in ticks])
         axis.minorticks_off()
     ax.grid(False)

@@ -1,0 +1,194 @@
+"""How quickly the panels answer, in real JupyterLab in Chromium.
+
+python -m tests.benchmarks.panels [PANEL...]
+
+A time runs from a key press on the control to the first animation frame after the new picture is
+decoded. The peer is the same panel's code under `ipywidgets.interact`, which makes the figure anew
+with pyplot at each step and shows it inline, as is usual there. It keeps the panel's caches.
+"""
+
+import sys
+from dataclasses import fields, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import av
+import ipywidgets
+import numpy as np
+
+from tests.benchmarks.table import heading, row
+from tests.panels.browser import jupyterlab
+from workbench import datasets, tracking
+from workbench.evaluation.yaw import paper_model
+from workbench.panels.cropping import BlueScreen, EdgeCropper
+from workbench.panels.scrubber import Scrubber
+from workbench.panels.stresses import StressTest
+from workbench.panels.templates import TemplateBrowser
+from workbench.panels.tuners import FilterTuner, RBFNTuner
+from workbench.plots import style
+
+TAKE = "b01-1"  # 720x480 at 30 frames a second
+STRESSES = ["shift_right", "shift_up", "pitch", "roll", "spotlight", "noise"]
+
+
+def paper_a():
+    video = datasets.load("a-training")
+    return video.clip, video.yaw, paper_model()
+
+
+# How to make each panel, and its tuning sliders.
+PANELS = {
+    "EdgeCropper": (lambda: EdgeCropper(*paper_a()[::2]), ["factor"]),
+    "BlueScreen": (lambda: BlueScreen(datasets.load(TAKE).clip), ["deviations"]),
+    "TemplateBrowser": (lambda: TemplateBrowser(datasets.views()), ["person", "view", "pixels"]),
+    "RBFNTuner": (lambda: RBFNTuner(*paper_a()), ["bases", "spread"]),
+    "FilterTuner": (lambda: FilterTuner(*paper_a()), ["eta", "beta"]),
+    "StressTest": (lambda: StressTest(paper_model()), STRESSES),
+}
+
+
+def marked(name, kind):
+    """In the kernel: a panel whose sliders the browser can find by their classes."""
+    make, sliders = PANELS[name]
+    panel = make()
+    for slider in sliders:
+        panel.controls[slider].add_class(f"{kind}-{name}-{slider}")
+    return panel
+
+
+def under_interact(name):
+    """In the kernel: the same controls, computation and figure, the usual way."""
+    import matplotlib.pyplot as plt
+
+    panel = marked(name, "peer")
+    panel.refresh, panel.moving = lambda: None, lambda artist: artist
+
+    def draw(**_):
+        with plt.rc_context(style.STYLE):
+            panel.build(plt.figure(figsize=(style.WIDTH, panel.height), layout="constrained"))
+            print(panel.update())
+            plt.show()
+
+    ipywidgets.interact(draw, **{slider: panel.controls[slider] for slider in PANELS[name][1]})
+
+
+def ten_minutes(path="long.mp4"):
+    """In the kernel: a scrubber on one take, repeated for ten minutes."""
+    take = datasets.load(TAKE)
+    copies = int(600 * take.clip.fps / len(take)) + 1
+    with av.open(path, "w") as long:
+        for copy in range(copies):
+            with av.open(take.source) as short:
+                source = short.streams.video[0]
+                stream = long.streams.video[0] if copy else long.add_stream_from_template(source)
+                shift = round(copy * len(take) / take.clip.fps / source.time_base)
+                for packet in (packet for packet in short.demux(source) if packet.size):
+                    packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
+                    packet.stream = stream
+                    long.mux(packet)
+    once = tracking.track(take.clip)
+    arrays = {f.name: getattr(once, f.name) for f in fields(once) if f.name != "files"}
+    tiled = {name: np.concatenate([array] * copies) for name, array in arrays.items()}
+    tiled["time"] = np.arange(copies * len(take)) / take.clip.fps
+    return Scrubber(path, track=replace(once, **tiled))
+
+
+HELPERS = """() => {
+  window.sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+  window.pixels = (box) => box.querySelector("canvas")?.toDataURL() ?? box.querySelector("img").src;
+  window.timed = async (box, act) => {
+    await sleep(120);
+    const canvas = box.querySelector("canvas"), before = pixels(box);
+    const shown = new Promise((done) => {
+      if (canvas) return canvas.addEventListener("drawn", done, { once: true });
+      const watch = new MutationObserver(() => {
+        const image = box.querySelector("img");
+        if (image && image.src !== before) watch.disconnect(), image.decode().then(done);
+      });
+      watch.observe(box, { childList: true, subtree: true });
+    });
+    const start = performance.now();
+    act();
+    if (await Promise.race([shown, sleep(20000).then(() => "late")]) === "late") throw "no picture";
+    await new Promise(requestAnimationFrame);
+    const time = performance.now() - start;
+    if (pixels(box) === before) throw "the picture did not change";
+    return time;
+  };
+}"""
+SLIDE = """async (slider, steps) => {
+  const box = slider.closest(".wb-panel, .widget-interact"), times = [];
+  const handle = slider.querySelector(".noUi-handle");
+  box.scrollIntoView();
+  let key = "ArrowRight";
+  while (times.length < steps) {
+    if (handle.ariaValueNow === handle.ariaValueMax) key = "ArrowLeft";
+    if (handle.ariaValueNow === handle.ariaValueMin) key = "ArrowRight";
+    times.push(await timed(box, () => handle.dispatchEvent(new KeyboardEvent("keydown", { key }))));
+  }
+  return times;
+}"""
+PLAY = """async (box) => {
+  const times = [], range = box.querySelector("input");
+  box.scrollIntoView();
+  await sleep(1000);
+  box.querySelector("canvas").addEventListener("drawn", () => times.push(performance.now()));
+  box.querySelector("button").click();
+  while (range.value !== range.max) await sleep(500);
+  await sleep(500);
+  return [times, Number(range.max)];
+}"""
+SEEK = """async (box, places) => {
+  const range = box.querySelector("input"), times = [];
+  box.scrollIntoView();
+  for (const place of places) {
+    times.push(await timed(box, () => {
+      range.value = Math.round(place * range.max);
+      range.dispatchEvent(new Event("input"));
+    }));
+  }
+  return times;
+}"""
+SETUP = f"""import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r})
+from tests.benchmarks.panels import *"""
+
+
+def sliders(lab, names):
+    heading("Panels: median from a key press to changed pixels (rendered people)")
+    cells = [(f"marked({name!r}, 'ours')", f"under_interact({name!r})") for name in names]
+    page = lab.run(SETUP, *sum(cells, ()))
+    page.locator(".widget-interact img").nth(len(names) - 1).wait_for()
+    page.wait_for_timeout(2000)
+    page.evaluate(HELPERS)
+    for name in names:
+        for slider in PANELS[name][1]:
+            ours = np.median(page.locator(f".ours-{name}-{slider}").evaluate(SLIDE, 9))
+            peer = np.median(page.locator(f".peer-{name}-{slider}").evaluate(SLIDE, 3))
+            row(f"{name}, {slider}", ours, " ms", at_most=50)
+            row(f"{name}, {slider}: speed-up on interact's {peer:.0f} ms", peer / ours, at_least=5)
+
+
+def playback(lab):
+    heading("The scrubber at 720x480 (rendered people)")
+    page = lab.run(SETUP, f"Scrubber(datasets.load({TAKE!r}).clip)", "ten_minutes()")
+    page.locator(".wb-screen canvas").nth(1).wait_for()
+    page.evaluate(HELPERS)
+    short, long = page.locator(".wb-panel").all()
+    times, frames = short.evaluate(PLAY)
+    seconds, fps = (times[-1] - times[0]) / 1000, datasets.load(TAKE).clip.fps
+    row("Playback's speed, over the clip's own", (frames - 1) / fps / seconds, at_least=0.98)
+    row(
+        f"Frames shown of a clip at {fps:.0f} a second", 100 * len(times) / frames, "%", at_least=95
+    )
+    seeks = long.evaluate(SEEK, np.random.default_rng(0).random(25).tolist())
+    row("A seek in a ten-minute clip, median", np.median(seeks), " ms")
+    row("A seek in a ten-minute clip, slowest of 25", max(seeks), " ms", at_most=200)
+
+
+if __name__ == "__main__":
+    chosen = sys.argv[1:] or [*PANELS, "Scrubber"]
+    with TemporaryDirectory() as folder, jupyterlab(Path(folder)) as lab:
+        if names := [name for name in chosen if name != "Scrubber"]:
+            sliders(lab, names)
+        if "Scrubber" in chosen:
+            playback(lab)

@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from workbench import datasets
+from workbench.evaluation import yaw as experiments
+from workbench.tracking import track
+
+
+@pytest.fixture(scope="module")
+def paper():
+    return experiments.paper_model()
+
+
+def test_a_left_out_persons_labels_do_not_reach_their_answers():
+    views = datasets.views()[::10]
+    samples = experiments.crops(views.images, experiments.edge_boxes(views.images))
+    own = views.person == "a01"
+    lied = replace(views, truth=views.truth.assign(yaw_deg=np.where(own, -views.yaw, views.yaw)))
+    honest, fooled = (experiments.leave_one_out(samples, labels) for labels in (views, lied))
+    assert np.array_equal(honest[own], fooled[own])
+    assert not np.allclose(honest[~own], fooled[~own])
+
+
+def test_a_blank_picture_is_left_out_of_the_fit():
+    views = datasets.views()[::20]
+    images = [np.zeros((9, 9, 3), np.uint8), *views.images[1:]]
+    samples = experiments.crops(images, experiments.edge_boxes(images))
+    assert len(experiments.fit(samples, views.yaw).train_yaw) == len(views) - 1
+
+
+def test_error_by_angle():
+    truth = np.array([-1, 1, 44, 46, 45, np.nan])
+    table = experiments.error_by_angle(truth + [1, -3, 10, 10, np.nan, 0], truth)
+    assert table["mean"].to_dict() == {0: 2, 45: 10}
+    assert table["std"].tolist() == pytest.approx([2**0.5, 0])
+
+
+def test_each_template_responds_most_at_its_own_view(paper):
+    table = experiments.responses_by_view(paper.train_responses, paper.train_yaw)
+    assert table["mean"].idxmax().tolist() == [-90, -45, 0, 45, 90]
+
+
+def test_the_published_matrix_agrees_with_the_published_deviation():
+    R = experiments.PUBLISHED_R
+    assert np.array_equal(R, R.T)
+    assert np.sqrt(R.diagonal()).mean() == pytest.approx(experiments.PUBLISHED_DEVIATION, abs=0.002)
+
+
+def test_the_running_average_lags_as_theory_says(paper):
+    tracked = track(datasets.load("a-same-person").clip, model=paper)
+    stages = experiments.filter_stages(paper, tracked)
+    found = experiments.scores(stages["running average"], stages["unfiltered"], tracked.time)
+    assert found["lag (s)"] == pytest.approx(0.7 / 0.3 / 15, abs=0.02)
+
+
+def test_compare_counts_refusals(paper):
+    table = experiments.compare(map(datasets.load, ["a-same-person", "room"]), {"A": paper})["A"]
+    assert table["answered (%)"].tolist() == pytest.approx([100, 0], abs=10)
+
+
+def test_stresses_are_harmless_at_zero_and_go_the_way_they_say(paper):
+    stresses = experiments.stresses(paper)
+    for stress in stresses.values():
+        assert abs(stress.yaw[np.abs(stress.amounts).argmin()]) < 15
+    right, up = stresses["shift right"].samples[-1], stresses["shift up"].samples[-1]
+    assert right[:, 12:].mean() < right[:, :12].mean() - 20  # the head is darker than the wall
+    assert up[:12].mean() < up[12:].mean() - 20
+    assert not stresses["noise"].answered[-1]
+
+
+def test_headless_samples_miss_the_head():
+    video = datasets.load("a-unseen")
+    samples = experiments.headless(video.clip, video.boxes, count=1000)
+    assert len(samples) > 5
+    assert np.median(samples.mean(axis=(1, 2))) > 245

@@ -1,0 +1,19 @@
+import re
+
+import nbformat
+import pytest
+
+from tests.notebooks.refresh import ROOT
+
+
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("notebooks/0*.ipynb")), ids=lambda path: path.stem
+)
+def test_a_lesson_reads_well_without_a_kernel(path):
+    text = path.read_text(encoding="utf-8")
+    assert path.stat().st_size < 1_000_000
+    assert "image/jpeg" in text, "run python -m tests.notebooks.refresh"
+    assert "vnd.jupyter.widget" not in text, "run python -m tests.notebooks.refresh"
+    for cell in nbformat.reads(text, as_version=4).cells:
+        for link in re.findall(r"\]\(([\w.]+\.ipynb)\)", cell.source):
+            assert path.with_name(link).exists()

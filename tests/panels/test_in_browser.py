@@ -1,0 +1,70 @@
+import pytest
+from playwright.sync_api import expect
+
+PIXELS = "canvas => canvas.toDataURL()"
+
+
+@pytest.fixture(scope="module")
+def page(lab):
+    return lab.run(
+        "from workbench import datasets\n"
+        "from workbench.evaluation.yaw import paper_model\n"
+        "from workbench.panels.scrubber import Scrubber\n"
+        "from workbench.panels.tuners import RBFNTuner\n"
+        "video, model = datasets.load('a-unseen'), paper_model()",
+        "RBFNTuner(video.clip, video.yaw, model)",
+        "Scrubber(video.clip, video.yaw, model)",
+    )
+
+
+def settled(panel):
+    """Wait until the picture has been drawn at the display's own size."""
+    canvas = panel.locator("canvas")
+    canvas.scroll_into_view_if_needed()
+    fits = "canvas => Math.abs(canvas.width - canvas.clientWidth) <= 1"
+    panel.page.wait_for_function(fits, arg=canvas.element_handle())
+    return canvas
+
+
+def shows(locator, text):
+    expect(locator).to_contain_text(text, timeout=30_000)
+
+
+def test_the_picture_changes_while_a_slider_is_dragged(page):
+    panel = page.locator(".wb-panel").first
+    canvas = settled(panel)
+    before = canvas.evaluate(PIXELS)
+    panel.locator(".noUi-handle").first.hover()
+    page.mouse.down()
+    rail = panel.locator(".noUi-base").first.bounding_box()
+    page.mouse.move(rail["x"] - 20, rail["y"], steps=10)
+    shows(panel.locator("output"), "·  2 bases")
+    changed = "([canvas, before]) => canvas.toDataURL() !== before"
+    page.wait_for_function(changed, arg=[canvas.element_handle(), before])
+    page.mouse.up()
+    panel.get_by_text("Paper's values").click()
+    shows(panel.locator("output"), "24 bases")
+
+
+def test_the_player_steps_plays_and_follows_a_click_on_the_trace(page):
+    panel = page.locator(".wb-panel").last
+    canvas, clock = settled(panel), panel.locator(".wb-player span")
+    readout = panel.locator("output")
+    first = readout.text_content()
+    panel.get_by_title("Next frame").click()
+    page.keyboard.press("ArrowRight")
+    shows(clock, "frame 2 of")
+
+    page.keyboard.press("Space")
+    bar = panel.locator("input").element_handle()
+    page.wait_for_function("bar => bar.value > 20", arg=bar)
+    expect(readout).not_to_have_text(first, timeout=30_000)
+    size = canvas.bounding_box()
+    canvas.click(position={"x": 0.85 * size["width"], "y": 0.65 * size["height"]})
+    page.wait_for_function("bar => bar.value > 0.75 * bar.max", arg=bar)
+    stopped = clock.text_content()
+    page.wait_for_timeout(500)
+    assert clock.text_content() == stopped
+
+    panel.locator("input").fill("0")
+    expect(readout).to_have_text(first, timeout=30_000)

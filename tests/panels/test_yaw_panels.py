@@ -1,0 +1,185 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.panels.driving import click, move, move_every_control
+from workbench import cli, datasets, tracking
+from workbench.errors import InputError
+from workbench.evaluation.yaw import paper_model
+from workbench.heads import bluescreen, edges
+from workbench.media.clips import open_clip
+from workbench.panels.cropping import BlueScreen, EdgeCropper
+from workbench.panels.scrubber import Scrubber
+from workbench.panels.stresses import StressTest
+from workbench.panels.templates import TemplateBrowser
+from workbench.panels.tuners import FilterTuner, RBFNTuner
+from workbench.plots.pictures import corners
+from workbench.plots.yaw import degrees
+from workbench.yaw.scores import jitter, lag, mean_error
+from workbench.yaw.tuning import instability
+
+
+@pytest.fixture(scope="module")
+def video():
+    return datasets.load("a-same-person")
+
+
+@pytest.fixture(scope="module")
+def paper():
+    return paper_model()
+
+
+@pytest.fixture(scope="module")
+def case(video, paper):
+    return video.clip, video.yaw, paper, tracking.track(video.clip, model=paper)
+
+
+def number(panel, label):
+    return float(re.search(rf"{label} (-?[\d.]+)", panel.readout)[1])
+
+
+def test_the_scrubber_shows_the_chosen_frame(case):
+    clip, truth, _, track = case
+    panel = Scrubber(*case)
+    move_every_control(panel)
+    click(panel, panel.cursors[0].axes, clip.times[50], 0)
+    assert panel["frame"] == 50
+    assert np.array_equal(panel.frame.image, clip[50])
+    assert np.allclose(panel.box.get_data(), corners(track.boxes[50]))
+    assert np.array_equal(panel.responses.get_ydata(), track.responses[50])
+    assert f"error {degrees(track.yaw[50] - truth[50], 1)}" in panel.readout
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_the_scrubber_says_when_there_is_no_head(count):
+    panel = Scrubber(open_clip([np.zeros((60, 40, 3), np.uint8)] * count, fps=5))
+    assert panel.readout == "no answer: no head"
+
+
+def test_the_scrubber_takes_photos_and_a_label_table(paper):
+    views = datasets.views()[::250]
+    table = pd.DataFrame({"file": [file.name for file in views.files], "yaw_deg": views.yaw})
+    panel = Scrubber(views.files, table, paper, frame=2)
+    assert panel.readout.startswith(views.files[2].name)
+    assert np.array_equal(panel.truth, views.yaw)
+
+
+def test_mistakes_are_refused_in_a_line(case):
+    clip, truth, paper, track = case
+    with pytest.raises(InputError, match="one angle a frame"):
+        Scrubber(clip, truth[1:], paper, track)
+    with pytest.raises(InputError, match="opposite sign"):
+        Scrubber(clip, pd.DataFrame({"frame": range(len(clip)), "yaw_deg": -truth}), paper, track)
+    with pytest.raises(InputError, match="needs its true yaw"):
+        RBFNTuner(clip, None, paper, track)
+    with pytest.raises(InputError, match="photos are not filtered"):
+        FilterTuner(datasets.views().files[:3], model=paper)
+    with pytest.raises(InputError, match="finds no head"):
+        FilterTuner(open_clip([np.zeros((60, 40, 3), np.uint8)] * 5, fps=5))
+
+
+def test_the_rbfn_tuner(case):
+    panel = RBFNTuner(*case)
+    move_every_control(panel)
+    click(panel, panel.mark.axes, 2.0, 4)
+    assert (panel.model.bases, panel.model.spread) == (4, pytest.approx(2))
+    assert np.array_equal(panel.dots.get_ydata(), panel.track.raw)
+    poor = number(panel, "mean error")
+    assert poor == pytest.approx(mean_error(panel.track.raw, panel.truth), abs=0.051)
+    move(panel.controls["optimise"])
+    assert number(panel, "mean error") < poor / 2
+    assert np.sqrt(np.mean((panel.track.raw - panel.truth) ** 2)) == pytest.approx(
+        panel.errors.min()
+    )
+    move(panel.controls["paper"])
+    assert panel.values == {"bases": 24, "spread": 0.6}
+
+
+def test_the_filter_tuner(case):
+    panel = FilterTuner(*case)
+    truth, time = panel.truth, panel.seen.time
+    move_every_control(panel)
+    panel.set(kalman=False, average=False)
+    assert np.allclose(panel.whole.get_ydata(), panel.seen.raw)
+    move(panel.controls["paper"])
+    yaw = panel.track.yaw
+    assert list(panel.values.values()) == [True, 3.1e-6, True, 0.7, True]
+    assert np.allclose(panel.whole.get_ydata(), yaw)
+    assert number(panel, "jitter") == pytest.approx(jitter(yaw, truth), abs=0.0051)
+    assert number(panel, "lag") == pytest.approx(1000 * lag(yaw, truth, time))
+    click(panel, panel.whole.axes, time[120], 0)
+    assert np.allclose(panel.close[-1].get_ydata(), (yaw - truth)[70:170])
+    panel.set(causal=False, beta=0.95)
+    before = instability(panel.track.yaw, truth)
+    move(panel.controls["optimise"])
+    assert instability(panel.track.yaw, truth) < before
+
+
+def test_the_filter_tuner_works_without_truth_and_through_a_gap():
+    panel = FilterTuner(datasets.load("room-return").clip)
+    assert np.isnan(panel.track.yaw).any()
+    assert np.allclose(panel.whole.get_ydata(), panel.track.yaw, equal_nan=True)
+    assert panel.controls["optimise"].disabled
+    assert "error" not in panel.readout
+    assert "nan" not in panel.readout
+
+
+@pytest.mark.parametrize("method", ["templates", "robust"])
+def test_the_command_reproduces_the_tuners(method, video, paper, tmp_path):
+    first = RBFNTuner(video.clip, video.yaw, paper if method == "templates" else None)
+    first.set(bases=13, spread=0.37)
+    second = FilterTuner(video.clip, video.yaw, first.model, first.track)
+    second.set(eta=2e-5, beta=0.4, average=True)
+    second.model.save(tmp_path / "tuned.npz")
+    second.track.to_csv(tmp_path / "panel.csv")
+    arguments = ["track", video.source, "--model", tmp_path / "tuned.npz", "-o", tmp_path / "c.csv"]
+    assert cli.main([*map(str, arguments)]) == 0
+    assert (tmp_path / "c.csv").read_text() == (tmp_path / "panel.csv").read_text()
+    assert np.allclose(second.whole.get_ydata(), second.track.yaw, equal_nan=True)
+
+
+def test_the_edge_cropper_is_the_papers_crop_until_a_spot_fools_it(video, paper):
+    panel, box = EdgeCropper(video.clip, paper), edges.edge_box(video.clip[0])
+    move_every_control(panel)
+    click(panel, panel.boxes[0].axes, 5, 5)
+    assert number(panel, "box") > box.size + 10
+    move(panel.controls["clean"])
+    assert np.allclose(panel.boxes[0].get_data(), corners(box))
+    assert np.allclose(panel.pictures[3].image, edges.edge_crop(video.clip[0]), atol=2)
+
+
+def test_the_blue_screen_keeps_what_the_package_keeps():
+    clip = datasets.load("b01-1").clip
+    panel = BlueScreen(clip)
+    move_every_control(panel)
+    panel.set(deviations=8)
+    kept = ~bluescreen.background(clip[0], 8)
+    assert np.array_equal(panel.kept.image[kept], clip[0][kept])
+    assert (panel.kept.image[~kept] == 235).all()
+
+
+def test_the_template_browser():
+    views = datasets.views()[::4]
+    panel = TemplateBrowser(views)
+    move_every_control(panel)
+    assert np.allclose(panel.model.templates, paper_model(views).templates, atol=1)
+    panel.set(person="a03", view=45, pixels=12, averaged="everyone else", views=(-90.0, 90.0))
+    click(panel, panel.frame.axes, 2.5 * 13, 6)
+    shown = views[(views.person == "a03") & (abs(views.yaw - 45) < 7.5)].images[2]
+    expected = panel.model.respond(edges.edge_crop(shown, 12)[None])[0]
+    assert np.allclose(panel.responses.get_ydata(), expected, atol=0.01)
+    assert len(panel.model.train_yaw) == np.sum(views.person != "a03")
+
+
+def test_each_stress_slider_moves_its_own_picture_and_dot(paper):
+    panel = StressTest(paper)
+    move_every_control(panel)
+    for name, stress in panel.stresses.items():
+        picture, dot = panel.shown[name]
+        others = {key: value for key, value in panel.values.items() if key != name}
+        click(panel, dot.axes, stress.amounts[3], 0)
+        assert np.array_equal(picture.image, stress.samples[3])
+        assert dot.get_ydata() == [stress.yaw[3]]
+        assert others.items() <= panel.values.items()
