@@ -95,9 +95,6 @@ def cut(picture: np.ndarray, window: np.ndarray) -> np.ndarray:
     return cv2.warpAffine(picture, shift, (width, height), flags=cv2.INTER_NEAREST)
 
 
-def face_template(
-    frame: np.ndarray, size: tuple[int, int], pixels: int = TEMPLATE_PIXELS
-) -> np.ndarray:
-    """Steps 4 and 5: the (pixels, pixels, 3) face, for the first window's (width, height)."""
-    window = place_window(foreground(frame), *size)
-    return cv2.resize(cut(frame, window), (pixels, pixels), interpolation=cv2.INTER_AREA)
+def face_template(frame: np.ndarray, window: np.ndarray) -> np.ndarray:
+    """Step 5: what is in the window, resized to (128, 128, 3)."""
+    return cv2.resize(cut(frame, window), (TEMPLATE_PIXELS,) * 2, interpolation=cv2.INTER_AREA)

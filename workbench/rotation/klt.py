@@ -14,9 +14,9 @@ Boxes = Callable[[], np.ndarray]  # returns (frames, 3): x, y, size; NaN where t
 
 WORKING_SIZE = 300  # a larger foreground is shrunk towards this many pixels across
 PATCH = 11
-SPACING = 0.04
-CROWD = 0.6
-QUALITY = 0.005
+SPACING = 0.04  # between corners, as a share of the foreground
+CROWD = 0.6  # points that come nearer than this share of the spacing are turning out of view
+QUALITY = 0.005  # of the weakest corner, as a share of the best
 RESEED = 0.04  # look for new corners when the points have moved this share of the foreground
 
 
@@ -27,6 +27,7 @@ class Tracks:
     ids: list[np.ndarray]  # for each frame, (P,) rising numbers of the points it shows
     points: list[np.ndarray]  # for each frame, (P, 2) x and y in pixels
     size: float  # square root of the first foreground's area, in pixels
+    centre: np.ndarray  # (2,) of the picture
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -49,14 +50,14 @@ def follow_points(frames: Iterable[np.ndarray], boxes: Boxes | None = None) -> T
     all_ids, all_points = [], []
     ids, points = np.empty(0, int), np.empty((0, 2), np.float32)
     size, shrink, issued, seeded, moved = 0.0, 1, 0, 0, 0.0
-    previous = np.empty(0)
+    previous = centre = np.empty(0)
     for index, frame in enumerate(frames):
         if not size:
             mask = _foreground(frame, index, boxes, screen := has_blue_screen(frame))
             size = float(np.sqrt(mask.sum()))
             shrink = max(1, round(size / WORKING_SIZE))
-        grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
-        grey = cv2.resize(grey, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+            centre = (np.array(frame.shape[1::-1]) - 1) / 2
+        grey = _texture(frame, shrink)
         if len(ids) and grey.shape == previous.shape:
             after, found = _step(previous, grey, points)
             moved += np.quantile(np.abs(after - points)[found], 0.9) if found.any() else 0
@@ -75,7 +76,15 @@ def follow_points(frames: Iterable[np.ndarray], boxes: Boxes | None = None) -> T
         all_ids.append(ids)
         all_points.append((points + 0.5) * shrink - 0.5)
         previous = grey
-    return Tracks(all_ids, all_points, size)
+    return Tracks(all_ids, all_points, size, centre)
+
+
+def _texture(frame: np.ndarray, shrink: int) -> np.ndarray:
+    """Fine detail alone. Shading stays put while the skin turns under it, and would drag points."""
+    grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
+    if shrink > 1:
+        grey = cv2.resize(grey, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+    return cv2.addWeighted(cv2.GaussianBlur(grey, (3, 3), 0), 3, cv2.blur(grey, (9, 9)), -3, 128)
 
 
 def _foreground(

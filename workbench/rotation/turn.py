@@ -1,54 +1,22 @@
-"""Factorize a clip window by window, and chain the windows into an angle from the first frame."""
+"""Chain the factorized windows of a clip into an angle from the first frame."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from workbench.errors import InputError
 from workbench.media.clips import Clip
-from workbench.rotation.factorization import (
-    Factors,
-    bulge,
-    factorize,
-    measurement_matrix,
-    plane_angle,
-    signed_yaw,
-)
+from workbench.rotation.factorization import plane_angle, signed_yaw
 from workbench.rotation.klt import Boxes, Tracks, follow_points
-from workbench.rotation.outliers import LEAST_POINTS, Filters
+from workbench.rotation.outliers import Filters
+from workbench.rotation.perspective import adjust, locate
+from workbench.rotation.windows import Window, find_windows
 
 WINDOW = 50
 ALL_FILTERS = Filters()
-STEP = 0.004  # a frame counts as moving once points have moved this share of the foreground
-LEAST_TURN = 8.0  # degrees; in a smaller turn, depth and angle cannot be told apart
-WIDEST_TURN = 55.0  # degrees; in a wider turn, too few points stay in view
 LEAST_CONFIDENCE = 0.3
-GOOD_CONFIDENCE = 0.6
-# Windows to try in turn: length as a share of the usual, and how much of it lies behind.
-CHOICES = [(1, 0), (0.6, 0), (1, 0.5), (0.35, 0), (2, 0), (0.2, 0), (2, 0.5), (0.1, 0), (0.06, 0)]
-CHOICES += [(4, 0), (4, 0.5), (10, 0), (10, 0.5), (40, 0)]
-
-
-@dataclass(frozen=True)
-class Window:
-    """One stretch of frames, factorized."""
-
-    frames: range
-    ids: np.ndarray  # (P,) the points seen throughout
-    tracks: np.ndarray  # (F, P, 2) pixels
-    removed_by: np.ndarray  # (P,) the name of a filter, or "" for a point that was kept
-    factors: Factors | None  # of the kept points; None if they fix no rigid body
-    confidence: float  # 0 to 1
-
-    def mirrored(self) -> "Window":
-        return replace(self, factors=self.factors and self.factors.mirrored())
-
-    @property
-    def singular_values(self) -> np.ndarray:
-        """Those of the kept points' measurement matrix: a rigid turn has three large ones."""
-        kept = self.tracks[:, self.removed_by == ""]
-        return np.linalg.svdvals(measurement_matrix(kept)) if kept.size else np.empty(0)
+TOGETHER = 4  # windows in one bundle adjustment, at most
+KEY_FRAMES = 7  # from each of them
 
 
 @dataclass(frozen=True)
@@ -58,7 +26,7 @@ class Turn:
     yaw: np.ndarray  # signed; NaN where it cannot be trusted
     confidence: np.ndarray  # 0 to 1: that of the weakest window on the way from the first frame
     raw: np.ndarray  # signed, trusted or not; NaN only where nothing could be factorized
-    unsigned: np.ndarray  # the paper's angle between image planes, trusted or not
+    unsigned: np.ndarray  # the paper's angle between image planes, from factorization alone
     windows: list[Window]
     tracks: Tracks
 
@@ -70,137 +38,64 @@ def measure_turn(
     return solve_turn(follow_points((frame for _, frame in clip.stream()), boxes), window, filters)
 
 
-def solve_turn(tracks: Tracks, window: int = WINDOW, filters: Filters = ALL_FILTERS) -> Turn:
-    """Filter, factorize and chain: the quick part, which needs no frames."""
+def solve_turn(
+    tracks: Tracks, window: int = WINDOW, filters: Filters = ALL_FILTERS, perspective: bool = True
+) -> Turn:
+    """Filter, factorize, chain and correct for perspective: the quick part, needing no frames."""
     if window < 3:
-        raise InputError(f"A window of {window} frames cannot be factorized: use 3 or more")
-    moving = _moving_frames(tracks)
-    windows: list[Window] = []
-    done = 0
-    while done < len(moving) - 1 and (not windows or windows[-1].factors):
-        found, done = _next_window(tracks, moving, done, window, filters)
-        windows.append(found)
-    windows = _undo_mirrors(tracks, windows)
-
+        raise InputError(f"a window of {window} frames cannot be factorized; use 3 or more")
+    resting, windows = find_windows(tracks, window, filters)
+    solved = [each for each in windows if each.factors]
     rotations, confidence = np.full((len(tracks), 3, 3), np.nan), np.zeros(len(tracks))
-    if moving:
-        # Until the points move the head is where it began, which takes no factorization to know.
-        link = moving[0]
-        resting = slice(link, moving[1] if len(moving) > 1 else _last_seen(tracks, link) + 1)
-        rotations[resting], confidence[resting] = np.eye(3), 1
-    for each in windows:
-        if each.factors:
-            onward = each.factors.rotations[link - each.frames.start :]
-            frames = slice(max(link + 1, resting.stop), each.frames.stop)
-            chained = onward @ onward[0].T @ rotations[link]
-            rotations[frames] = chained[frames.start - link :]
-            confidence[frames] = min(confidence[link], each.confidence)
-            link = each.frames[-1]
-    raw, known = np.full(len(tracks), np.nan), np.isfinite(rotations[:, 0, 0])
-    if known.any():
-        raw[known] = signed_yaw(rotations[known])
+    rotations[resting.start : resting.stop] = np.eye(3)  # that takes no factorization to know
+    confidence[resting.start : resting.stop] = 1
+    start = rotations.copy()
+    for each in solved:
+        assert each.factors
+        new = _chain(rotations, each.frames, each.factors.rotations)
+        confidence[new] = min(confidence[new.start - 1], each.confidence)
+    unsigned, raw = plane_angle(rotations), _yaw(rotations)
+    if perspective and solved:
+        for group in np.array_split(np.arange(len(solved)), -(-len(solved) // TOGETHER)):
+            _refine(start, [solved[number] for number in group], rotations, tracks)
+        plain, raw = raw, _yaw(start)
+        # Perspective is a correction. If it changes the story, neither story can be trusted.
+        travelled = np.nancumsum(np.abs(np.diff(plain, prepend=0)))
+        confidence[np.logical_or.accumulate(np.abs(raw - plain) > 3 + 0.5 * travelled)] = 0
     yaw = np.where(confidence >= LEAST_CONFIDENCE, raw, np.nan)
-    return Turn(yaw, confidence, raw, plane_angle(rotations), windows, tracks)
+    return Turn(yaw, confidence, raw, unsigned, windows, tracks)
 
 
-def _moving_frames(tracks: Tracks) -> list[int]:
-    """The first frame with points, and each frame by which they have moved another step."""
-    moving: list[int] = []
-    seen = [frame for frame, ids in enumerate(tracks.ids) if len(ids) >= LEAST_POINTS]
-    for frame in seen:
-        if moving:
-            _, (before, after) = tracks.through([moving[-1], frame])
-            far = np.abs(after - before).max(axis=1) > STEP * tracks.size
-            if len(far) >= LEAST_POINTS and far.mean() < 0.2:
-                continue
-        moving.append(frame)
-    return moving
+def _chain(rotations: np.ndarray, frames: range, local: np.ndarray) -> slice:
+    """Carry `rotations` on through a window from its last known frame. Returns the new frames."""
+    link = int(np.flatnonzero(np.isfinite(rotations[frames.start : frames.stop, 0, 0]))[-1])
+    new = slice(frames[link] + 1, frames.stop)
+    rotations[new] = local[link + 1 :] @ local[link].T @ rotations[frames[link]]
+    return new
 
 
-def _last_seen(tracks: Tracks, start: int) -> int:
-    """The last frame that still shows most of the points of frame `start`."""
-    ids = tracks.ids
-    return start + sum(np.isin(ids[start], later).mean() > 0.5 for later in ids[start + 1 :])
+def _refine(refined: np.ndarray, windows: list[Window], rough: np.ndarray, tracks: Tracks) -> None:
+    """Carry `refined` on through some windows, with one shape and one lens for all of them."""
+    kept = [each.ids[each.removed_by == ""] for each in windows]
+    ids, keys = np.unique(np.concatenate(kept)), set()
+    for each in windows:  # key frames are evenly spread along the path that the points travel
+        path = each.tracks[:, each.removed_by == ""].mean(axis=1)
+        travel = np.cumsum(np.abs(np.diff(path, axis=0, prepend=path[:1])).sum(axis=1))
+        chosen = np.searchsorted(travel, np.linspace(0, travel[-1], KEY_FRAMES))
+        keys |= {each.frames[key] for key in chosen} | {each.frames[-1]}
+    seen = np.full((len(keys), len(ids), 2), np.nan)
+    for row, key in zip(seen, sorted(keys), strict=True):
+        _, here, there = np.intersect1d(ids, tracks.ids[key], return_indices=True)
+        row[here] = tracks.points[key][there] - tracks.centre
+    shape, k = adjust(seen, rough[sorted(keys)])
+    for each, own in zip(windows, kept, strict=True):
+        points = each.tracks[:, each.removed_by == ""] - tracks.centre
+        near = rough[each.frames.start : each.frames.stop]
+        _chain(refined, each.frames, locate(points, near, shape[np.searchsorted(ids, own)], k))
 
 
-def _next_window(
-    tracks: Tracks, moving: list[int], done: int, length: int, filters: Filters
-) -> tuple[Window, int]:
-    """The window that carries the angle on from `moving[done]`, and where in `moving` it ends.
-
-    That is `length` moving frames if they can be trusted. Otherwise it is the best of some
-    shorter windows, for a fast turn that loses its points, and longer ones, for a slow turn.
-    """
-    last = len(moving) - 1
-    tried: dict[tuple[int, int], Window] = {}
-    for share, back in CHOICES:
-        span = max(2, round(share * length) - 1)
-        end = min(done + span - int(back * span), last)
-        start = max(end - span, 0)
-        if (start, end) not in tried:
-            final = moving[end] if end < last else _last_seen(tracks, moving[end])
-            frames = range(moving[start], final + 1)
-            tried[start, end] = _factorize_window(tracks, frames, moving[start : end + 1], filters)
-            if tried[start, end].confidence > GOOD_CONFIDENCE:
-                break
-    best = max(tried, key=lambda span: (tried[span].confidence, tried[span].factors is not None))
-    return tried[best], best[1]
-
-
-def _factorize_window(tracks: Tracks, frames: range, moving: list[int], filters: Filters) -> Window:
-    ids, points = tracks.through(frames)
-    removed_by = filters.apply(points, tracks.size)
-    steps = points[np.array(moving) - frames.start]
-    kept = removed_by == ""
-    factors = factorize(points[:, kept]) if kept.sum() >= LEAST_POINTS else None
-    confidence = _confidence(steps[:: 1 + len(steps) // 13, kept], factors) if factors else 0.0
-    return Window(frames, ids, points, removed_by, factors, confidence)
-
-
-def _extent(factors: Factors | None) -> float:
-    """The largest angle from the first frame, in degrees; 0 for no answer."""
-    return np.degrees(Rotation.from_matrix(factors.rotations).magnitude().max()) if factors else 0
-
-
-def _confidence(tracks: np.ndarray, factors: Factors) -> float:
-    """Near 1 if the turn is wide enough, the body rigid, and random halves of the points agree."""
-    extent = _extent(factors)
-    if extent < LEAST_TURN:
-        return 0.0
-    random = np.random.default_rng(0)
-    halves = [random.permutation(tracks.shape[1])[::2] for _ in range(8)]
-    doubt = np.mean([abs(_extent(factorize(tracks[:, half])) / extent - 1) for half in halves])
-    misfit = factors.residual / factors.shape[:, :2].std()
-    excess = max(extent / WIDEST_TURN - 1, 0)
-    return float(1 / (1 + (doubt / 0.12) ** 2 + (misfit / 0.04) ** 2 + (excess / 0.3) ** 2))
-
-
-def _undo_mirrors(tracks: Tracks, windows: list[Window]) -> list[Window]:
-    """Make neighbours agree on depth, and let each run of them vote on which way it bulges."""
-    runs: list[list[Window]] = []
-    for window in windows:
-        agreement = _depth_agreement(tracks, runs[-1][-1], window) if runs else 0
-        if abs(agreement) > 0.7:
-            runs[-1].append(window if agreement > 0 else window.mirrored())
-        else:
-            runs.append([window])
-    hollow = [sum(bulge(w.factors.shape) for w in run if w.factors) < 0 for run in runs]
-    return [
-        w.mirrored() if flip else w for run, flip in zip(runs, hollow, strict=True) for w in run
-    ]
-
-
-def _depth_agreement(tracks: Tracks, before: Window, after: Window) -> float:
-    """The correlation of the depths that two windows give the second's points where they meet."""
-    if not (before.factors and after.factors):
-        return 0
-    link, back = before.frames[-1], before.factors.rotations @ before.factors.rotations[-1].T
-    angles = plane_angle(back)
-    first = np.flatnonzero(angles >= min(LEAST_TURN, angles.max()))[-1]
-    ids, points = tracks.through(before.frames[first:])
-    _, there, here = np.intersect1d(ids, after.ids[after.removed_by == ""], return_indices=True)
-    if len(there) < 5:
-        return 0
-    then = np.linalg.lstsq(back[first:, :2].reshape(-1, 3), measurement_matrix(points[:, there]))
-    now = after.factors.shape[here] @ after.factors.rotations[link - after.frames.start, 2]
-    return float(np.corrcoef(then[0][2], now)[0, 1])
+def _yaw(rotations: np.ndarray) -> np.ndarray:
+    yaw, known = np.full(len(rotations), np.nan), np.isfinite(rotations[:, 0, 0])
+    if known.any():
+        yaw[known] = signed_yaw(rotations[known])
+    return yaw

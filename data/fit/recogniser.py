@@ -1,0 +1,138 @@
+"""Fit the default recogniser: `python -m data.fit.recogniser`, with WORKBENCH_DATA set.
+
+It makes data/models/recogniser.npz, and for the benchmark one in each of data/folds/0 and 1 that
+never saw the odd-numbered, or the even-numbered, people of Pointing'04.
+"""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pandas as pd
+from scipy.linalg import eigh
+
+from data.fit import clutter, examples
+from data.render.geometry import angles
+from data.render.stream import Sample, samples
+from workbench import datasets
+from workbench.heads.boxes import Box, crop
+from workbench.media.clips import open_clip
+from workbench.recognition.descriptor import Recogniser, Strangers, blend, features, to_bytes
+from workbench.recognition.index import Index
+from workbench.recognition.views import CROP_MARGIN, CROP_PIXELS, boxed_faces, steps
+from workbench.tracking import track
+
+SEED = 41
+PEOPLE, DAYS, VIEWS, PIXELS = 500, 2, 6, 144
+DIRECTIONS = 300
+REAL_WEIGHT = 8  # a real person counts for about this many rendered ones
+DATA = Path(__file__).parents[1]
+
+
+def photograph(rng: np.random.Generator, sample: Sample, rooms: np.ndarray) -> np.ndarray:
+    """A rendered head's crop in a random room and exposure, from a box that is a little off."""
+    opacity, clutter_share = sample.image[..., 3] / 255, min(rng.uniform(0, 1.3) ** 2, 1)
+    room = examples.pieces(rng, rooms, 1, PIXELS)[0]
+    room = clutter_share * room + (1 - clutter_share) * rng.uniform(0, 255)
+    grey = cv2.cvtColor(sample.image, cv2.COLOR_RGBA2GRAY) * opacity + room * (1 - opacity)
+    grey = 255 * (grey / 255) ** 2 ** rng.uniform(-0.5, 0.5) * 2 ** rng.uniform(-0.8, 0.3)
+    grey = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.2, 1))
+    grey = (grey + rng.normal(0, rng.uniform(0, 2.5), grey.shape)).clip(0, 255).astype(np.uint8)
+    box = Box(*(sample.box + rng.normal(0, 0.025 * sample.box[2], 3))).scaled(CROP_MARGIN)
+    roll = np.degrees(np.arctan2(-sample.rotation[0, 1], sample.rotation[1, 1]))
+    return crop(grey, box, CROP_PIXELS, roll + rng.normal(0, 2.5))
+
+
+def rendered(outside: Path) -> pd.DataFrame:
+    rng, rooms, rows = np.random.default_rng(SEED), clutter.backgrounds(outside, 100, SEED), []
+    for sample in samples(SEED, PEOPLE * DAYS * VIEWS, PIXELS, views=VIEWS, days=DAYS, tilt=0.45):
+        for yaw in angles(sample.rotation)[0] + rng.normal(0, 4, 2):
+            rows.append((str(sample.person), yaw, features(photograph(rng, sample, rooms), yaw)))
+    return pd.DataFrame(rows, columns=["person", "yaw", "features"])
+
+
+def real(outside: Path) -> pd.DataFrame:
+    """Pointing'04 and the CMU faces, as the default tracker sees them. `level` views calibrate."""
+    pointing = datasets.pointing04(outside / "pointing04", level=False).truth
+    pointing = pointing[pointing["pitch_deg"].abs() <= 30]
+    pointing = pointing.assign(level=pointing["pitch_deg"] == 0, room="pointing04")
+    files = sorted(outside.glob("cmu_faces/*/*_open.pgm"))
+    cmu = pd.DataFrame({"file": files, "person": [file.parent.name for file in files]})
+    table = pd.concat([pointing, cmu.assign(level=False, room="cmu")], ignore_index=True)
+    clip = open_clip(list(table["file"]))
+    found = track(clip)
+    seen = np.flatnonzero(np.isfinite(found.yaw))
+    faces = boxed_faces(clip, seen, found.yaw[seen], found.boxes[seen], found.rolls[seen])
+    raw = list(map(features, faces.crops, faces.angles))
+    return table.iloc[seen].assign(yaw=faces.angles, features=raw)
+
+
+def mean_faces(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The mean features at each of the recogniser's angles, and each view less its angle's."""
+    mix, raw = blend(table["yaw"].to_numpy()), np.stack(table["features"])
+    means = np.linalg.solve(mix.T @ mix + 0.01 * np.eye(mix.shape[1], dtype="f"), mix.T @ raw)
+    return means, raw - mix @ means
+
+
+def scatter(table: pd.DataFrame) -> np.ndarray:
+    """The sum over people of the covariance of their own views, with a little of the mean's."""
+    own = pd.DataFrame(mean_faces(table)[1]).groupby(table["person"].to_numpy())
+    counts = own[0].transform("size").to_numpy(np.float32)[:, None]
+    varying = (own.obj - 0.7 * own.transform("mean")).to_numpy(np.float32) / np.sqrt(counts)
+    return varying.T @ varying
+
+
+def whitening(drawn: np.ndarray, people: pd.DataFrame) -> Recogniser:
+    """Damp the strongest directions of variation to the level of the weakest of them."""
+    covariance = drawn + REAL_WEIGHT * scatter(people)
+    strongest = len(covariance) - DIRECTIONS, len(covariance) - 1
+    variances, directions = eigh(covariance, subset_by_index=strongest)
+    damping = 1 - np.sqrt(variances[0] / variances)
+    return Recogniser(mean_faces(people)[0], to_bytes(directions.T), damping, Strangers(0, 0, 0))
+
+
+def stranger_scores(recogniser: Recogniser, people: pd.DataFrame) -> Iterator[np.ndarray]:
+    """For each pair of level sweeps of two different people, the similarity at each angle."""
+    sweeps = []
+    for (person, _), rows in people[people["level"]].groupby(["person", "take"]):
+        yaw = rows["yaw"].to_numpy()
+        sweeps.append((person, yaw, recogniser.whiten(np.stack(rows["features"]), yaw)))
+    for (one, yaw, described), (other, *enrolled) in permutations(sweeps, 2):
+        if one != other:
+            index, step = Index([other] * len(enrolled[0]), *enrolled), steps(yaw)
+            views = [step == number for number in set(step)]
+            yield np.array([index.compare(described[v], yaw[v].mean())[0][0] for v in views])
+
+
+def fit(drawn: np.ndarray, people: pd.DataFrame) -> Recogniser:
+    """Fit to everyone. Strangers are measured on groups of people left out of a fit in turn."""
+    rng, names = np.random.default_rng(SEED), people.loc[people["level"], "person"].unique()
+    scores: list[np.ndarray] = []
+    for _ in range(10):
+        out = people["person"].isin(rng.choice(names, len(names) // 3 + 1, replace=False))
+        scores += stranger_scores(whitening(drawn, people[~out]), people[out])
+    means, between_views = [s.mean() for s in scores], np.mean([s.var(ddof=1) for s in scores])
+    between_pairs = np.var(means) - between_views / np.mean([len(s) for s in scores])
+    strangers = Strangers(np.mean(means), np.sqrt(between_pairs), np.sqrt(between_views))
+    return replace(whitening(drawn, people), strangers=strangers)
+
+
+def main(outside: Path) -> None:
+    drawn, people = scatter(rendered(outside)), real(outside)
+    for folder, left_out in (
+        ("models", ()),
+        ("folds/0", range(1, 16, 2)),
+        ("folds/1", range(2, 16, 2)),
+    ):
+        recogniser = fit(drawn, people[~people["person"].isin([f"p{n:02}" for n in left_out])])
+        (DATA / folder).mkdir(parents=True, exist_ok=True)
+        recogniser.save(DATA / folder / "recogniser.npz")
+        print(folder, recogniser.strangers)
+
+
+if __name__ == "__main__":
+    main(Path(os.environ["WORKBENCH_DATA"]))

@@ -1,0 +1,1 @@
+"""Recognising people from views at equal angles: paper B, and the default recogniser."""
