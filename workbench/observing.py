@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from tqdm.auto import tqdm
 
-from workbench.heads.boxes import Box, crop, to_grey
+from workbench.heads.boxes import Box, crop
 from workbench.heads.edges import PIXELS, edge_box
 from workbench.heads.finder import HeadFinder
 from workbench.heads.follow import HeadFollower, Point
@@ -55,7 +55,7 @@ class Observer:
         return Observation(sample, head.box, head.roll, head.confidence, self.follower.visit)
 
     def _pixels(self, frame: np.ndarray, box: Box) -> np.ndarray:
-        return to_grey(crop(frame, box, self.pixels))
+        return crop(frame, box, self.pixels, grey=True)
 
 
 def observe(

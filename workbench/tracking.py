@@ -19,6 +19,7 @@ from workbench.observing import Observation, Observer, observe
 from workbench.resources import shipped
 from workbench.yaw.filters import KalmanFilter, RunningAverage
 from workbench.yaw.model import YawModel
+from workbench.yaw.templates import unit_length
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -163,7 +164,7 @@ class LiveTracker:
         """Take the next RGB frame, at `time` seconds."""
         head = self.observer(frame, time)
         row = _rows([(time, head)], self.model)[0]
-        responses = row[7:]
+        responses = unit_length(row[7:])
         yaw = raw = self.model.read(responses[None])[0]
         if self.model.kalman:
             responses = self.kalman.step(responses if np.isfinite(raw) else responses * raw, time)

@@ -28,7 +28,9 @@ def to_grey(image: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.ndim == 3 else image
 
 
-def crop(image: np.ndarray, box: Box, pixels: int, roll: float = 0.0) -> np.ndarray:
+def crop(
+    image: np.ndarray, box: Box, pixels: int, roll: float = 0.0, grey: bool = False
+) -> np.ndarray:
     """Cut a box from an RGB or grey picture, `pixels` on a side, reading nothing far outside it.
 
     The picture's border is repeated where the box overhangs. A head that leans anticlockwise by
@@ -39,6 +41,7 @@ def crop(image: np.ndarray, box: Box, pixels: int, roll: float = 0.0) -> np.ndar
     top = min(max(int(y - reach), 0), image.shape[0] - 1)
     left = min(max(int(x - reach), 0), image.shape[1] - 1)
     region = image[top : max(int(y + reach), top) + 1, left : max(int(x + reach), left) + 1]
+    region = to_grey(region) if grey else region
 
     fine = pixels * (1 if size <= 1.2 * pixels else 2 if size <= 6 * pixels else 4)  # anti-aliasing
     cos = size / fine * math.cos(math.radians(roll))

@@ -31,4 +31,4 @@ def edge_crop(image: np.ndarray, pixels: int = PIXELS) -> np.ndarray:
     box = edge_box(image)
     if box is None:
         return np.full((pixels, pixels), np.nan)
-    return to_grey(crop(image, box, pixels)).astype(float)
+    return crop(image, box, pixels, grey=True).astype(float)

@@ -72,7 +72,7 @@ class HeadFinder:
 
     def inspect(self, image: np.ndarray, box: Box) -> Head:
         """Look once at a box: is a head there, where exactly, and how does it look?"""
-        patch = to_grey(crop(image, box.scaled(nn.MARGIN), nn.PATCH))
+        patch = crop(image, box.scaled(nn.MARGIN), nn.PATCH, grey=True)
         output = self.inspector(nn.standardise(patch))
         answer = output.tolist()
         box = _moved(box, answer)

@@ -22,7 +22,7 @@ WIDEST = 120.0  # degrees; an answer beyond this is the RBFN extrapolating, not 
 class Filtered(NamedTuple):
     """A recording at each stage of the filtering."""
 
-    responses: np.ndarray  # (n, k) after the Kalman filter
+    responses: np.ndarray  # (n, k) scaled to unit length, then Kalman filtered
     network: np.ndarray  # (n,) the RBFN's yaw for those
     yaw: np.ndarray  # (n,) after the running average
 
@@ -40,7 +40,7 @@ class YawModel:
     templates: np.ndarray  # (k, *a sample's shape)
     train_responses: np.ndarray  # (n, k), kept so that the RBFN can be fitted again
     train_yaw: np.ndarray  # (n,) degrees
-    R: np.ndarray  # (k, k)
+    R: np.ndarray  # (k, k), the noise of the unit-length responses
     rbfn: RBFN
     ridge: float = RIDGE
     eta: float = filters.ETA
@@ -75,7 +75,7 @@ class YawModel:
         responses = correlate(samples, templates)
         x = unit_length(responses)
         rbfn = RBFN.fit(x, yaw, choose_centres(x, bases, seed), spread, ridge)
-        R = response_noise(responses, yaw)
+        R = response_noise(x, yaw)
         return cls(features, np.array(views), templates, responses, yaw, R, rbfn, ridge, **settings)
 
     @property
@@ -109,6 +109,7 @@ class YawModel:
 
     def filter(self, responses: np.ndarray, times: np.ndarray) -> Filtered:
         """Run a recording's responses (n, k), at times (n,) in seconds, through both filters."""
+        responses = unit_length(responses)
         if self.kalman:
             kalman = filters.kalman_filter if self.causal else filters.kalman_smoother
             responses = kalman(responses, times, self.R, self.eta)

@@ -8,7 +8,7 @@ from scipy.cluster.vq import kmeans2
 
 BASES = 24
 SPREAD = 0.6
-RIDGE = 1e-4
+RIDGE = 1e-6
 
 
 def gaussians(x: np.ndarray, centres: np.ndarray, spread: float) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Fits the models in data/models: `python -m data.fit`."""
