@@ -10,12 +10,12 @@ from data.render.people import Person, random_person
 TRAITS = ["male", "age", "skin", "hair", "hair_colour", "beard", "glasses"]
 CAST = {
     "a01": (True, 29, 0.3, "short", "dark brown", "none", "none"),
-    "a02": (False, 26, 0.1, "bob", "brown", "none", "none"),
-    "a03": (True, 34, 0.75, "buzz", "black", "none", "none"),
-    "a04": (False, 31, 0.35, "ponytail", "black", "none", "clear"),
+    "a02": (False, 26, 0.1, "ponytail", "brown", "none", "none"),
+    "a03": (True, 34, 0.7, "short", "black", "none", "none"),
+    "a04": (False, 31, 0.35, "short", "black", "none", "clear"),
     "a05": (True, 45, 0.15, "parted", "dark brown", "full", "none"),
     "a06": (True, 24, 0.25, "mop", "black", "none", "clear"),
-    "a07": (False, 38, 0.65, "curly", "black", "none", "none"),
+    "a07": (False, 38, 0.6, "curly", "black", "none", "none"),
     "a08": (True, 27, 0.5, "swept", "black", "none", "none"),
     "a09": (False, 23, 0.2, "ponytail", "dark brown", "none", "none"),
     "a10": (True, 40, 0.1, "short", "brown", "none", "clear"),

@@ -65,8 +65,8 @@ class Scene:
         middle = np.mean([pose.centre for pose in self.poses], 0) - (0, 0, 0.3)
         down, poses = rotation(0, -90), []
         for pose in self.poses:
-            centre = down @ (pose.centre - middle) - (0, 0, 20)
+            centre = down @ (pose.centre - middle) - (0, 0, 35)
             turn = facing(-centre).T @ down @ facing(-pose.centre)
             poses.append(replace(pose, head=turn @ pose.head, body=turn @ pose.body, centre=centre))
-        floor = np.full((180, 240, 3), (132, 124, 116), np.uint8)
-        return replace(self, poses=poses, camera=Camera(240, 180, 1000), backdrop=floor, crf=24)
+        floor = np.full((240, 320, 3), (132, 124, 116), np.uint8)
+        return replace(self, poses=poses, camera=Camera(320, 240, 2400), backdrop=floor, crf=26)

@@ -127,10 +127,10 @@ def sliders() -> list[tuple[list[str], list[str]]]:
             if not sideways and control not in ("head-angle", "head-trans", "neck-trans"):
                 ends[control][end].append(f"{folder}/{name}")
     pairs = []
-    for control in ends.values():
+    for sides in ends.values():
         for first, second in ("decr", "incr"), ("down", "up"), ("in", "out"):
-            pairs.append((control.pop(first, []), control.pop(second, [])))
-        rest = list(control.values())
+            pairs.append((sides.pop(first, []), sides.pop(second, [])))
+        rest = list(sides.values())
         pairs += [(rest[0], rest[1])] if len(rest) == 2 else [([], end) for end in rest]
     return [pair for pair in pairs if pair[1]]
 

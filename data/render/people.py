@@ -1,6 +1,7 @@
 """Who a person is and what they wear, drawn at random."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -91,7 +92,7 @@ def random_shape(
     return shape
 
 
-def random_person(seed: int, spread: float = 0.3, **fixed: object) -> Person:
+def random_person(seed: int, spread: float = 0.3, **fixed: Any) -> Person:
     """Draw a person. `fixed` sets any field but the shape; `spread` makes faces more unusual."""
     rng = np.random.default_rng([seed, 1])
     drawn: dict = {"male": rng.random() < 0.55, "age": rng.triangular(12, 26, 85)}
@@ -100,7 +101,7 @@ def random_person(seed: int, spread: float = 0.3, **fixed: object) -> Person:
     fair, aged, grown = max(0.05, 1 - 2 * skin), max(0.005, (age - 40) / 12), male and age > 19
     colours = [2, 2, 3 * fair, 0.7 * fair, 2.5 * fair, aged, aged / 2]
     beards = {"stubble": 2.5, "moustache": 0.6, "goatee": 1, "full": 1.8}
-    looks = {
+    looks: dict = {
         "hair": pick(rng, {style: odds[int(male)] for style, odds in STYLES.items()}),
         "hair_colour": pick(rng, dict(zip(HAIRS, colours, strict=True))),
         "beard": pick(rng, {"none": 5} | {name: odds * grown for name, odds in beards.items()}),

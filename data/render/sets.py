@@ -30,10 +30,10 @@ SHIRTS = [
     (120, 78, 56),
 ]
 TRACKING = {  # person, frames, and the yaws that the head passes through
-    "a-training": ("a01", 442, [0, 90, -90, 90, -90, 45, -45, 0]),
-    "a-same-person": ("a01", 240, [0, -85, 30, -20, 88, -60, 0]),
-    "a-other-person": ("a04", 240, [0, 86, -88, 50, 10, 70, 0]),
-    "a-unseen": ("a11", 240, [0, -88, 87, -40, 55, 0]),
+    "a-training": ("a01", 442, [0, 90, -90, 90, -45, 0]),
+    "a-same-person": ("a01", 300, [0, -85, 20, 0, 88, 10]),
+    "a-other-person": ("a04", 300, [0, 86, -88, -10, -30, 0]),
+    "a-unseen": ("a11", 300, [0, -88, 87, -20, 0]),
 }
 UNUSUAL = {"a-blond": "a12", "a-white-hair": "a13", "a-bald": "a14"}
 
@@ -43,14 +43,18 @@ def seed(name: str) -> int:
 
 
 def on_white(who: str, actor: Actor, yaw: np.ndarray, **tilt: np.ndarray) -> Scene:
-    """Paper A's set-up. The polo neck is whiter than the camera can tell from the wall."""
+    """Paper A's set-up. The polo neck is whiter than the camera can tell from the wall.
+
+    The lens is long, so that the ray to the face, from which yaw is measured, stays within
+    half a degree of the optical axis, from which the overhead markers measure it.
+    """
     person = cast.person(who)
     figure = Figure(person, Outfit(seed(who), (900,) * 3, cast.glasses(who), polo_neck=True), 400)
-    place = np.array([0, -0.65, -actor.rng.uniform(14, 15.5)])
+    place = np.array([0, -0.65, -actor.rng.uniform(115, 125)])
     poses = actor.poses(figure, place, yaw, lively=1, **tilt)
-    light = lamps(person, actor.rng.normal(0, 8), 0.4, actor.rng.uniform(0.75, 0.85))
+    light = lamps(person, actor.rng.normal(0, 8), 0.35, actor.rng.uniform(1.3, 1.5))
     wall = np.full((120, 160, 3), 253, np.uint8)
-    return Scene(figure, poses, [light] * len(poses), Camera(160, 120, 480), wall, 15)
+    return Scene(figure, poses, [light] * len(poses), Camera(160, 120, 3930), wall, 15)
 
 
 def views(folder: Path) -> None:
@@ -71,7 +75,7 @@ def views(folder: Path) -> None:
 
 
 def tracking(video: Path, who: str) -> None:
-    _, frames, stops = TRACKING.get(video.stem, (who, 150, [0, 88, -88, 0]))
+    _, frames, stops = TRACKING.get(video.stem, (who, 240, [0, 88, -88, 0]))
     actor = Actor(seed(video.stem), frames, 15)
     scene = on_white(who, actor, actor.through(stops))
     scene.save(video)
@@ -86,7 +90,7 @@ def sweep(video: Path, who: str) -> None:
     if what != "spotlight":
         on_white(who, actor, 0 * swing, **{what: swing}).save(video)
         return
-    lights = [lamps(cast.person(who), 2 * side, 0.85, 0.9) for side in swing]
+    lights = [lamps(cast.person(who), 2 * side, 0.85, 1.4) for side in swing]
     replace(on_white(who, actor, 0 * swing), lights=lights).save(video, light_deg=2 * swing)
 
 
@@ -98,7 +102,7 @@ def take_scene(name: str, who: str) -> Scene:
     distance, gain = rng.uniform(13.7, 14.3), rng.uniform(0.97, 1.03)
     light = lamps(person, gain=gain)
     if name.endswith("-4"):
-        wardrobe, gain = wardrobe + rng.integers(1, len(SHIRTS)), rng.uniform(0.7, 1.15)
+        wardrobe, gain = wardrobe + int(rng.integers(1, len(SHIRTS))), rng.uniform(0.7, 1.15)
         distance = rng.choice([12.6, 16.5]) + rng.uniform(-0.3, 0.3)
         light = lamps(person, rng.uniform(-45, 0), rng.uniform(0.35, 0.7), gain, rng.normal(0, 0.1))
         if int(who[1:]) % 3 == 0 or glasses == "clear":

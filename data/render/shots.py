@@ -22,7 +22,7 @@ class Pose:
 def face_units(pose: Pose) -> dict[str, float]:
     """Name MakeHuman's units for both sides of the face, and let the lids follow the gaze."""
     lids = "eyeLookUp" if pose.gaze[1] > 0 else "eyeLookDown"
-    units = {}
+    units: dict[str, float] = {}
     for name, weight in (pose.units | {lids: abs(pose.gaze[1]) / 35}).items():
         single = name.endswith(("Left", "Right", "Open", "InnerUp", "Pucker", "Funnel"))
         units |= dict.fromkeys([name] if single else [f"{name}Left", f"{name}Right"], weight)

@@ -10,7 +10,7 @@ from data.render.people import Person, skin_colour
 
 def spot(centre: tuple[float, ...], size: tuple[float, ...]) -> np.ndarray:
     """Return a soft patch on both sides of the face: 1 at `centre`."""
-    offsets = (abs(bust().skin) - np.float32(centre)) / np.float32(size)
+    offsets = (abs(bust().skin) - np.array(centre, "f4")) / np.array(size, "f4")
     return np.exp(-np.einsum("ij,ij->i", offsets, offsets))
 
 

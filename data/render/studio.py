@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import cv2
 import moderngl
@@ -49,13 +50,13 @@ class Camera:
             [x * self.focal, 0, -x * self.shift[0], 0],
             [0, -y * self.focal, -y * self.shift[1], 0],
         ]
-        return np.array([*rows, [0, 0, -1.02, -2.02], [0, 0, -1, 0]])
+        return np.array([*rows, [0, 0, -1.002, -2.002], [0, 0, -1, 0]])
 
 
 def sun_matrix(direction: ArrayLike, centre: ArrayLike) -> np.ndarray:
     matrix = np.eye(4)
     matrix[:3, :3] = facing(direction).T * [[1], [1], [-0.5]] / REACH
-    matrix[:3, 3] = -matrix[:3, :3] @ centre
+    matrix[:3, 3] = -matrix[:3, :3] @ np.asarray(centre)
     return matrix
 
 
@@ -108,7 +109,7 @@ class Studio:
         return self.gl.buffer(table), self.gl.buffer(part.triangles.astype("i4", order="C"))
 
     def draw(self, material: str, buffers: tuple, uniforms: dict, depth: bool = False) -> None:
-        program = self.program(material, depth)
+        program: Any = self.program(material, depth)
         names = set(program)
         for name in uniforms.keys() & names:
             program[name].write(np.asarray(uniforms[name], "f4").T.tobytes())
