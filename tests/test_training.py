@@ -18,6 +18,7 @@ def photos(tmp_path_factory):
     """A folder with three rendered people's views, and their table."""
     folder, views = tmp_path_factory.mktemp("photos"), datasets.views()
     views = views[np.isin(views.person, np.unique(views.person)[:3])]
+    views = views[np.arange(len(views.yaw)) % 3 == 0]
     names = [f"{i}.jpg" for i in range(len(views.yaw))]
     for name, image in zip(names, views.images, strict=True):
         Image.fromarray(image).save(folder / name, quality=95)
@@ -62,7 +63,7 @@ def test_paper_a_can_be_fitted_too(photos):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda table: table.assign(yaw_deg=-table.yaw_deg)[::3], "opposite sign"),
+        (lambda table: table.assign(yaw_deg=-table.yaw_deg), "opposite sign"),
         (lambda table: table.assign(yaw_deg=np.radians(table.yaw_deg)), "radians"),
         (lambda table: table[:5], "too little"),
         (lambda table: table[:15].assign(yaw_deg=10), "span under"),

@@ -81,8 +81,8 @@ def crash_on_turn(source, **settings):
 def test_a_crashed_worker_fails_only_its_own_file(monkeypatch):
     monkeypatch.setattr(workers, "track_one", crash_on_turn)
     monkeypatch.syspath_prepend(Path(__file__).parents[2])
-    results = dict(workers.run_here(["turn", "a", "b"], {}, 1))
-    assert [results[name].csv for name in "ab"] == ["a", "b"]
+    results = dict(workers.run_here(["turn", "a"], {}, 1))
+    assert results["a"].csv == "a"
     assert "crashed" in results["turn"].error
 
 

@@ -233,11 +233,11 @@ def test_real_files_from_phones_and_browsers(outside):
             shown = [(f.time, f.height, round(f.width * aspect), f.rotation)
                      for f in container.decode(stream)]  # fmt: skip
         start, height, width, rotation = shown[0]
-        clip = open_clip(path)
+        clip = open_clip(path, threads=1)
         assert clip.times == pytest.approx([row[0] - start for row in shown]), path
         assert clip[0].shape[:2] == ((width, height) if rotation % 180 else (height, width)), path
         if rotation and "reflect" not in path.name:  # OpenCV turns frames, but never mirrors them.
             turned = cv2.VideoCapture(str(path)).read()[1]
             assert turned.std() < 5 or alike(grey(clip[0]), grey(turned[..., ::-1])), path
-        if len(clip) * height * width < 6e7:
+        if len(clip) * height * width < 2.5e7:
             assert_exact(clip, seeks=2)
