@@ -90,6 +90,18 @@ def test_sliders_keep_a_value_outside_their_range_exactly():
         assert log_slider("", value, 1e-9, 0.1).value == pytest.approx(value, rel=1e-12)
 
 
+def test_a_slider_ignores_the_browsers_rounding_but_not_a_step():
+    for control, rounded, stepped in [
+        (log_slider("", 3.1e-6, 1e-9, 0.1), 10**-5.51, 10**-5.5),
+        (slider("", 0.647, 0, 1, step=0.01), 0.65, 0.64),
+    ]:
+        exact = control.value
+        control.set_state({"value": rounded})
+        assert control.value == exact
+        control.set_state({"value": stepped})
+        assert control.value == stepped
+
+
 def test_the_player_seeks_the_nearest_frame_and_stays_in_the_clip():
     player = Player(np.array([0, 0.1, 0.5, 0.6]))
     player.seek(0.4)

@@ -12,8 +12,9 @@ def page(lab):
         "from workbench.panels.scrubber import Scrubber\n"
         "from workbench.panels.tuners import RBFNTuner\n"
         "video, model = datasets.load('a-unseen'), paper_model()",
-        "RBFNTuner(video.clip, video.yaw, model)",
+        "tuner = RBFNTuner(video.clip, video.yaw, model)\ntuner",
         "Scrubber(video.clip, video.yaw, model)",
+        "tuner.values",
     )
 
 
@@ -44,6 +45,12 @@ def test_the_picture_changes_while_a_slider_is_dragged(page):
     page.mouse.up()
     panel.get_by_text("Paper's values").click()
     shows(panel.locator("output"), "24 bases")
+
+    cell = page.locator(".jp-Cell").last
+    cell.locator(".jp-InputPrompt").click()
+    page.keyboard.press("Control+Enter")
+    shows(cell.locator(".jp-OutputPrompt"), "[5]")
+    shows(cell.locator(".jp-OutputArea"), "{'bases': 24, 'spread': 0.6}")
 
 
 def test_the_player_steps_plays_and_follows_a_click_on_the_trace(page):

@@ -10,18 +10,39 @@ import numpy as np
 import traitlets
 
 
+class _Unrounded:
+    """The browser rounds a value that Python sets to the slider's step, and sends it back.
+
+    Ignoring that keeps a model's own values, the paper's and the optimiser's exactly as they are.
+    """
+
+    def set_state(self: Any, state: dict) -> None:
+        scale = np.log10 if isinstance(self, widgets.FloatLogSlider) else float
+        if (
+            "value" not in state
+            or abs(scale(state["value"]) - scale(self.value)) > 0.501 * self.step
+        ):
+            super().set_state(state)  # type: ignore[misc]
+
+
+class _FloatSlider(_Unrounded, widgets.FloatSlider):
+    pass
+
+
+class _LogSlider(_Unrounded, widgets.FloatLogSlider):
+    pass
+
+
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
     """A slider, over whole numbers if `step` is an int. Its range stretches to hold `value`."""
-    kind = widgets.IntSlider if isinstance(step, int) else widgets.FloatSlider
+    kind = widgets.IntSlider if isinstance(step, int) else _FloatSlider
     return kind(value, min=min(low, value), max=max(high, value), step=step, description=label)
 
 
 def log_slider(label: str, value: float, low: float, high: float, format: str = ".2g") -> Any:
     """A slider on which equal steps are equal ratios."""
     low, high = np.log10([min(low, value), max(high, value)])
-    return widgets.FloatLogSlider(
-        value, min=low, max=high, step=(high - low) / 160, description=label, readout_format=format
-    )
+    return _LogSlider(value, min=low, max=high, step=0.01, description=label, readout_format=format)
 
 
 def steps(label: str, value: Any, options: Iterable[Any]) -> Any:

@@ -35,8 +35,8 @@ class Scrubber(Panel):
 
     def build(self, figure: Sheet) -> None:
         track, truth = self.track, self.truth
-        top, bottom = figure.subfigures(2, height_ratios=[2.35, self.height - 2.35])
-        parts: Any = top.subfigures(1, 4, width_ratios=[3.2, 1.1, 2.1, 2.2])
+        rows: Any = figure.subfigures(2, height_ratios=[2.35, self.height - 2.35])
+        parts = rows[0].subfigures(1, 4, width_ratios=[3.2, 1.1, 2.1, 2.2])
         seen, cut, answered, above = (part.subplots() for part in parts)
         self.frame = self.moving(Picture(seen, self.clip[0], "Frame"))
         self.box = self.moving(outline(seen))
@@ -50,7 +50,7 @@ class Scrubber(Panel):
             self.moving(artist)
 
         heights = [2] if truth is None else [2, 1]
-        axes = bottom.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[
+        axes = rows[1].subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[
             :, 0
         ]
         plot.trace(axes[0], track.time, track.yaw, truth, track.raw)

@@ -26,7 +26,7 @@ class StressTest(Panel):
         sliders = {}
         for name, stress in self.stresses.items():
             amounts = np.unique(stress.amounts).tolist()
-            options = [(f"{amount:.1f}", amount) for amount in amounts]
+            options = [(f"{amount:z.1f}{'°' * (stress.unit == '°')}", amount) for amount in amounts]
             sliders[name] = steps(name.replace("_", " "), min(amounts, key=abs), options)
         super().__init__(**sliders)
 

@@ -20,9 +20,10 @@ from workbench.plots.style import BLUE, GREY, INK, ORANGE, RED, Sheet
 from workbench.yaw import filters, rbfn, tuning
 from workbench.yaw.model import YawModel
 from workbench.yaw.scores import jitter, lag, mean_error
+from workbench.yaw.templates import unit_length
 
 FILTER_SETTINGS = ("eta", "beta", "kalman", "average", "causal")
-SPREADS = (0.03, 0.05, 0.07, *tuning.SPREAD_GRID)  # also some that are plainly too narrow
+SPREADS = (0.02, 0.03, 0.05, 0.07, *tuning.SPREAD_GRID, 3, 5, 8)  # out to where it plainly fails
 BASES = (2, 3, *tuning.BASES_GRID)
 WINDOW = 100  # frames in the close-up, as in paper A's figures 4 and 5
 
@@ -39,7 +40,7 @@ class Tuner(Panel):
     ) -> None:
         self.truth: Any
         self.clip, self.truth, self.start, self.seen = measure(source, truth, model, track)
-        if np.isnan(self.seen.responses).all():
+        if np.isnan(self.seen.raw).all():
             raise InputError(f"{self.clip.name}: this model finds no head in it; try another")
         super().__init__(**self.prepare())
 
@@ -135,6 +136,7 @@ class FilterTuner(Tuner):
         if seen.files is not None:
             raise InputError(f"{self.clip.name}: photos are not filtered; open a video, or set fps")
         self.trusted = np.where(np.isnan(seen.raw)[:, None], np.nan, seen.responses)
+        self.unit = unit_length(self.trusted)
         self.first_stage = lru_cache(4)(self._first_stage)
         self.reference = seen.raw if self.truth is None else self.truth
         self.span = min(WINDOW, len(seen))
@@ -192,8 +194,8 @@ class FilterTuner(Tuner):
             *lines("E", **plot.RAW), *lines("E", color=BLUE),
         ]  # fmt: skip
         reach = 20 if self.truth is None else np.nanmax(abs(seen.raw - self.truth), initial=5)
-        axes["R"].set(title="Responses", ylabel="response")
-        axes["R"].set_ylim(np.nanmin(seen.responses) - 0.03, np.nanmax(seen.responses) + 0.04)
+        axes["R"].set(title="Responses, at length 1", ylabel="response")
+        axes["R"].set_ylim(np.nanmin(self.unit) - 0.02, np.nanmax(self.unit) + 0.02)
         axes["Y"].set(title="Yaw", ylabel="yaw (°)", ylim=(-110, 110), yticks=plot.QUARTERS)
         axes["E"].set(title="Error" if self.truth is not None else "Change by filtering")
         axes["E"].set(ylabel="difference (°)", ylim=(-min(reach, 30) - 10, min(reach, 30) + 10))
@@ -212,7 +214,7 @@ class FilterTuner(Tuner):
         self.shade.set(x=time[0], width=time[-1] - time[0])
         truth = np.full(len(yaw), np.nan) if self.truth is None else self.truth
         errors = seen.raw - reference, yaw - reference
-        columns = *self.trusted.T, *responses.T, seen.raw, yaw, truth, *errors
+        columns = *self.unit.T, *responses.T, seen.raw, yaw, truth, *errors
         for line, column in zip(self.close, columns, strict=True):
             line.set_data(time - time[0], column[window])
 

@@ -8,6 +8,7 @@ import numpy as np
 from cycler import cycler
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 WIDTH = 8.6  # inches of 100 screen pixels: a notebook's column on a screen 1366 pixels wide
 DPI = 150  # finer than the screen, so that it stays sharp on a dense one
@@ -50,7 +51,9 @@ class Sheet(Figure):
     """
 
     def __init__(self, height: float = 2.8) -> None:
-        super().__init__((WIDTH, height), DPI, layout="constrained")
+        super().__init__(
+            (WIDTH, height), DPI, layout=ConstrainedLayoutEngine(w_pad=0.07, h_pad=0.06)
+        )
         self.agg = FigureCanvasAgg(self)
 
     def pixels(self) -> np.ndarray:

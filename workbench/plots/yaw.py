@@ -125,7 +125,7 @@ def error_map(ax: Axes, errors: np.ndarray, bases: Sequence[int], spreads: Seque
     ax.set(xlim=(spreads[0], spreads[-1]), ylim=(bases[0], bases[-1]))
     bar = ax.figure.colorbar(cells, ax=ax, label="root mean square error (°)").ax
     shades = np.geomspace(errors.min(), errors.max(), 4)
-    across = [tick for tick in (0.03, 0.1, 0.3, 0.6, 2) if spreads[0] <= tick <= spreads[-1]]
+    across = [tick for tick in (0.03, 0.1, 0.6, 2, 8) if spreads[0] <= tick <= spreads[-1]]
     up = [tick for tick in (2, 4, 8, 16, 24, 64) if bases[0] <= tick <= bases[-1]]
     for axis, ticks in (ax.xaxis, across), (ax.yaxis, up), (bar.yaxis, shades):
         axis.set_ticks(ticks, [f"{tick:.3g}" for tick in ticks])
