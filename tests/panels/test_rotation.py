@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from tests.panels.driving import click, move_every_control
+from workbench import datasets, open_clip
+from workbench.errors import InputError
+from workbench.panels.rotation import RotationTuner
+from workbench.rotation.outliers import Filters
+from workbench.rotation.turn import solve_turn
+
+
+@pytest.fixture(scope="module")
+def take():
+    return datasets.load("b01-1")
+
+
+@pytest.fixture
+def panel(take):
+    return RotationTuner(take.clip, take.yaw, frame=40)
+
+
+def test_every_control_changes_what_it_should(panel):
+    move_every_control(panel, skip=["jumps"])  # No point of a rendered head leaps.
+    panel.set(window=20, jumps=False, nonrigid=False)
+    wanted = solve_turn(panel.tracks, 20, Filters(jumps=False, nonrigid=False), False)
+    np.testing.assert_array_equal(panel.line.get_ydata(), wanted.yaw)
+    click(panel, panel.line.axes, 3, 30)
+    assert panel["frame"] == 90
+
+    # The stationary points are drawn on the neck and shoulders, below those that are kept.
+    panel.set(window=50, frame=40)
+    heads = panel.trails.heads
+    assert np.median(heads["stationary"].get_ydata()) > np.quantile(heads[""].get_ydata(), 0.9)
+    panel.set(stationary=False)
+    assert len(heads["stationary"].get_ydata()) == 0
+
+
+def test_a_head_at_rest_has_no_window_and_no_error(take):
+    panel = RotationTuner(open_clip([take.clip[0]] * 5, fps=30))
+    assert panel.readout.startswith("turn 0.0°") and "no window" in panel.readout
+
+
+def test_nobody_in_view_is_one_line():
+    with pytest.raises(InputError, match="no head to follow"):
+        RotationTuner(open_clip([np.zeros((120, 160, 3), np.uint8)] * 3, fps=30))

@@ -1,0 +1,76 @@
+"""Enrolling and identifying whoever is in the open video."""
+
+import ipywidgets as widgets
+
+from workbench.errors import InputError
+from workbench.gallery import Gallery, find_faces
+from workbench.panels.base import Panel
+from workbench.panels.ownvideo import OwnVideo
+from workbench.plots.pictures import Picture, tile
+from workbench.plots.recognition import ranking
+from workbench.plots.style import Sheet
+from workbench.recognition.door import Match
+from workbench.recognition.views import Faces
+
+SHOWN = 6  # views, and people in the ranking
+
+
+class Reception(Panel):
+    """Work a gallery with the clip that `video` has open. The last answer is in `.match`."""
+
+    height = 2.5
+
+    def __init__(self, gallery: Gallery, video: OwnVideo) -> None:
+        self.gallery, self.video = gallery, video
+        self.faces: Faces | None = None
+        self.match: Match | None = None
+        self._note = "Name the person in the open clip, or ask who it is"
+        super().__init__(
+            name=widgets.Text(placeholder="A name", continuous_update=False),
+            enrol=self.button("Enrol", self.enrol, "Add the open clip's person under this name"),
+            forget=self.button("Forget", self.forget, "Remove everyone of this name for good"),
+            identify=self.button("Who is this?", self.identify),
+        )
+
+    def enrol(self) -> None:
+        with self._holding():
+            faces, name = find_faces(self.video.clip, point=self.video.point), self["name"].strip()
+            added = self.gallery.enroll(name, faces)
+            self._show(f"Added {added} views of {name} from {self.video.clip.name}", faces)
+
+    def forget(self) -> None:
+        with self._holding():
+            self.gallery.forget(name := self["name"].strip())
+            self._show(f"Forgot {name}")
+
+    def identify(self) -> None:
+        with self._holding():
+            if not self.gallery.names:
+                raise InputError(f"{self.gallery.path.name}: nobody is enrolled; enrol someone")
+            faces = find_faces(self.video.clip, point=self.video.point)
+            match = self.gallery.identify(faces)
+            who = "a stranger" if match.name is None else match.name
+            self._show(f"{self.video.clip.name} shows {who}", faces, match)
+
+    def _show(self, note: str, faces: Faces | None = None, match: Match | None = None) -> None:
+        self._note, self.faces, self.match = note, faces, match
+        self.rebuild()
+
+    def build(self, figure: Sheet) -> None:
+        seen, scores = figure.subplots(1, 2, width_ratios=[2, 3])
+        seen.set_axis_off()
+        if self.faces:
+            spread = self.faces.angles.argsort()[:: -(-len(self.faces) // SHOWN)]
+            Picture(seen, tile(self.faces.crops[spread], 3, gap=3), "Views from the clip")
+        if self.match:
+            ranking(scores, self.match.ranking[:SHOWN], self.match.looks[-1].needed)
+            scores.set_title("Best matches")
+        else:
+            names = [name[:40] for name in self.gallery.names]
+            listed = "\n".join(names[:10] + ["…"] * (len(names) > 10)) or "nobody"
+            scores.text(0, 0.97, listed, va="top", linespacing=1.5)
+            scores.set_title("Enrolled")
+            scores.set_axis_off()
+
+    def update(self) -> str:
+        return f"{self._note}  ·  {len(self.gallery.names)} enrolled in {self.gallery.path.name}"

@@ -1,0 +1,130 @@
+"""Paper B's experiment, with every one of its tests there to look at."""
+
+from functools import lru_cache
+
+import ipywidgets as widgets
+import numpy as np
+import pandas as pd
+
+from workbench.evaluation.recognition import OTHER_DAY, Results, evaluate
+from workbench.evaluation.takes import ANGLES, People
+from workbench.panels.base import Panel
+from workbench.panels.controls import choice, slider
+from workbench.plots import recognition as plot
+from workbench.plots.pictures import Picture, tile
+from workbench.plots.style import BLUE, INK, RED, Sheet
+from workbench.recognition.views import nearest
+
+SPLITS = 10
+SHOWN = 3  # best matches
+
+
+class RecognitionTest(Panel):
+    """Run the experiment on what `evaluation.takes.faces_of` returned. See `.results`.
+
+    Click an angle or a cell of the confusion matrix to see a test of that kind.
+    """
+
+    height = 4.1
+
+    def __init__(self, faces: dict[str, People]) -> None:
+        self.faces, self._summary = faces, ""
+        self._at = lru_cache(1024)(lambda *arguments: evaluate(faces, *arguments))
+        self._run = lru_cache(32)(self._evaluate)
+        days = [("the same day", "same"), ("another day", "other")]
+        filmed_again = any(OTHER_DAY in takes for takes in faces["paper"].values())
+        self.progress = widgets.FloatProgress(max=1, layout={"width": "90px"})
+        super().__init__(
+            method=choice("method", [("paper B", "paper"), ("default", "default")]),
+            day=choice("tested on", days[: 1 + filmed_again]),
+            split=choice("split", range(SPLITS)),
+            every=self.button(f"Run all {SPLITS} splits", self.run_all),
+            progress=widgets.Box([self.progress]),
+            mistake=self.button("Next mistake", self.next_mistake),
+            angles=widgets.IntRangeSlider(
+                (0, 60), max=ANGLES[-1], step=5, description="angles (°)"
+            ),
+            test=slider("test", 0, 0, 1),
+        )
+
+    @property
+    def results(self) -> Results:
+        return self._run(self["method"], self["angles"], self["split"], self["day"])
+
+    def _evaluate(self, method: str, span: tuple[int, int], seed: int, day: str) -> Results:
+        """One angle at a time, so that a change of the range reuses the rest."""
+        parts = [self._at(method, (a,), seed, day) for a in range(span[0], span[1] + 1, 5)]
+        tests = pd.concat([part.tests for part in parts], ignore_index=True)
+        distances = pd.concat([part.distances for part in parts], ignore_index=True)
+        return Results(tests, distances, parts[0].enrolled)
+
+    def run_all(self) -> None:
+        shares = []
+        for seed in range(SPLITS):
+            shares.append(self._run(self["method"], self["angles"], seed, self["day"]).accuracy)
+            self.progress.value = len(shares) / SPLITS
+        spread = f"{min(shares):.1%} to {max(shares):.1%}"
+        self._summary = f"{SPLITS} splits: {np.mean(shares):.1%} right on average, from {spread}"
+
+    def next_mistake(self) -> None:
+        wrong = ~self.results.tests["right"]
+        self._summary = "" if wrong.any() else "There is no mistake in this run."
+        self._go(wrong)
+
+    def _go(self, wanted: pd.Series) -> None:
+        """Move to the next of the wanted tests, going round at the end."""
+        if len(numbers := np.flatnonzero(wanted)):
+            self.set(test=int([*numbers[numbers > self["test"]], numbers[0]][0]))
+
+    def _pick_angle(self, angle: float, _: float) -> None:
+        tests = self.results.tests
+        here = tests["angle"] == 5 * round(angle / 5)
+        self._go(here if tests["right"][here].all() else here & ~tests["right"])
+
+    def _pick_cell(self, x: float, y: float) -> None:
+        tests, names = self.results.tests, list(self.results.enrolled)
+        answer, person = (names[int(np.clip(round(v), 0, len(names) - 1))] for v in (x, y))
+        self._go((tests["person"] == person) & (tests["predicted"] == answer))
+
+    def build(self, figure: Sheet) -> None:
+        halves: Any = figure.subfigures(1, 2, width_ratios=[4.8, 3.8])
+        by_angle, seen = halves[0].subplots(2, height_ratios=[1.2, 1.3])
+        self.line = self.moving(plot.accuracy(by_angle, self.results.by_angle()))
+        by_angle.set(title="Accuracy by angle", xlim=(-3, ANGLES[-1] + 3), xticks=ANGLES[::3])
+        self.cursor = self.moving(by_angle.axvline(0, color=RED, linewidth=1))
+        cells = halves[1].subplots()
+        self.cells = self.moving(plot.confusion(cells, self.results.confusion()))
+        (self.ring,) = cells.plot([], [], "s", color=INK, markerfacecolor="none", markersize=13)
+        self.moving(self.ring)
+        title = "One test, and its nearest enrolled views"
+        self.picture = self.moving(Picture(seen, np.zeros((1, SHOWN + 1)), title))
+        where = {"transform": seen.transAxes, "ha": "center", "va": "top"}
+        places = (np.arange(SHOWN + 1) + 0.5) / (SHOWN + 1)
+        self.labels = [self.moving(seen.text(x, -0.04, "b\n0", **where)) for x in places]
+        self.clickable(by_angle, self._pick_angle)
+        self.clickable(cells, self._pick_cell)
+
+    def update(self) -> str:
+        results, people = self.results, self.faces[self["method"]]
+        tests, names = results.tests, list(results.enrolled)
+        self.controls["test"].max = len(tests) - 1
+        test, shares = tests.iloc[self["test"]], results.by_angle()
+        self.line.set_data(shares.index, 100 * shares)
+        self.cursor.set_xdata([test["angle"]] * 2)
+        self.cells.set_array(plot.shades(results.confusion()))
+        self.ring.set_data([names.index(test["predicted"])], [names.index(test["person"])])
+
+        crops = [people[test["person"]][test["take"]].crops[test["view"]]]
+        self.labels[0].set_text(f"{test['person']}, take {test['take']}\nat {test['angle']}°")
+        best = results.distances.iloc[self["test"]].nsmallest(SHOWN)
+        for label, (who, distance) in zip(self.labels[1:], best.items(), strict=False):
+            enrolled, same = people[who][results.enrolled[who]], who == test["person"]
+            crops.append(enrolled.crops[nearest(np.abs(enrolled.angles), test["angle"])])
+            levels = f"{distance / crops[0].size:.1f} levels apart"
+            far = levels if self["method"] == "paper" else f"{distance:.2f} apart"
+            label.set(text=f"{who} {'✓' if same else '✗'}\n{far}", color=BLUE if same else RED)
+        self.picture.image = tile(crops, SHOWN + 1, gap=4)
+
+        summary, self._summary = self._summary, ""
+        right = f"{tests['right'].sum()} of {len(tests)} right ({results.accuracy:.1%})"
+        return summary or f"{right}  ·  this test: {test['person']} taken for {test['predicted']}"

@@ -1,0 +1,46 @@
+"""Who was taken for whom, and by how much."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
+from matplotlib.lines import Line2D
+
+from workbench.plots.style import BLUE, GREY
+
+
+def accuracy(ax: Axes, shares: Any, xlabel: str = "angle (°)", **style: Any) -> Line2D:
+    """A Series of shares named rightly, in percent, against its index."""
+    ax.set(xlabel=xlabel, ylabel="named rightly (%)", ylim=(0, 105))
+    return ax.plot(shares.index, 100 * shares, marker=style.pop("marker", "o"), **style)[0]
+
+
+def confusion(ax: Axes, counts: Any) -> QuadMesh:
+    """A table of counts, true people by answers. Cell (row, column) is at y = row, x = column."""
+    places, names = np.arange(len(counts)), list(counts.index)
+    cells = ax.pcolormesh(places, places, shades(counts), cmap="RdBu", vmin=-1.15, vmax=1.15)
+    ax.set_xticks(places, names, rotation=90, size="x-small")
+    ax.set_yticks(places, names, size="x-small")
+    ax.set(xlabel="taken for", ylabel="who it was", title="Confusion: blue is right, red wrong")
+    ax.set(aspect=1, ylim=(len(names) - 0.5, -0.5))
+    ax.tick_params(length=0)
+    ax.grid(False)
+    return cells
+
+
+def shades(counts: Any) -> np.ndarray:
+    """That plot's cells: the root of each row's shares, so that one mistake shows."""
+    shares = counts.to_numpy() / np.maximum(counts.to_numpy().sum(axis=1, keepdims=True), 1)
+    return np.sqrt(shares) * (2 * np.eye(len(shares)) - 1)
+
+
+def ranking(ax: Axes, scores: Sequence[tuple[str, float]], needed: float) -> None:
+    """People's scores, best at the top, and the score that it takes to be named."""
+    places, values = range(len(scores)), [score for _, score in scores]
+    ax.barh(places, values, 0.6, color=[BLUE if value >= needed else GREY for value in values])
+    ax.set_yticks(places, [name[:30] for name, _ in scores])
+    ax.axvline(needed, label="needed", color="black", linestyle="--", linewidth=1)
+    ax.set(xlabel="score (deviations above a stranger's)", ylim=(max(len(scores), 3) - 0.5, -0.5))
+    ax.legend(loc="lower right")

@@ -1,0 +1,61 @@
+"""Tracks, singular values and shape: the inside of paper B's factorization."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FormatStrFormatter
+
+from workbench.plots.style import BLUE, GREEN, INK, ORANGE, PURPLE, RED, SKY, YELLOW
+
+# By the filter that removed a point. The markers differ too, for readers who confuse the colours.
+FATES = {"": (SKY, "o"), "jumps": (RED, "X"), "stationary": (YELLOW, "s")}
+FATES |= {"hidden": (PURPLE, "^"), "nonrigid": (ORANGE, "D")}
+TAIL = 8  # frames
+VALUES = 8  # singular values on show
+
+
+class Trails:
+    """Tracked points with short tails, on a Picture, coloured by the filter that removed them."""
+
+    def __init__(self, ax: Axes) -> None:
+        self.tails, self.heads = {}, {}
+        for fate, (colour, marker) in FATES.items():
+            (self.tails[fate],) = ax.plot([], [], color=colour, linewidth=0.6)
+            look: Any = {"color": colour, "markeredgecolor": INK, "markeredgewidth": 0.3}
+            (self.heads[fate],) = ax.plot([], [], marker, ms=3, label=fate or "kept", **look)
+        ax.legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=2, handletextpad=0.2,
+                  borderaxespad=0)  # fmt: skip
+        self.artists = [*self.tails.values(), *self.heads.values()]
+
+    def show(self, tracks: np.ndarray, removed_by: np.ndarray) -> None:
+        """`tracks` (F, P, 2) end at the frame on show."""
+        for fate in FATES:
+            recent = tracks[-TAIL:, removed_by == fate]
+            apart = np.pad(recent, [(0, 1), (0, 0), (0, 0)], constant_values=np.nan)
+            self.tails[fate].set_data(apart.transpose(2, 1, 0).reshape(2, -1))
+            self.heads[fate].set_data(recent[-1].T)
+
+
+def singular_values(ax: Axes, values: np.ndarray) -> Line2D:
+    """The first singular values as shares of the largest, on a logarithmic axis."""
+    ax.axvspan(0.5, 3.5, color=GREEN, alpha=0.1, linewidth=0)
+    ax.set(yscale="log", ylim=(1e-4, 1.6), xlim=(0.5, VALUES + 0.5), xticks=range(1, VALUES + 1))
+    ax.set(title="Singular values", xlabel="number", ylabel="share of the largest")
+    ax.yaxis.set_major_formatter(FormatStrFormatter("%g"))
+    ax.minorticks_off()
+    return ax.plot(*shares(values), marker="o", color=BLUE)[0]
+
+
+def shares(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The x and y of that line."""
+    first = values[:VALUES]
+    return np.arange(len(first)) + 1, first / np.maximum(first[:1], 1e-12)
+
+
+def shape_from_above(ax: Axes, reach: float) -> Line2D:
+    """Axes, `reach` pixels each way, for points' x and depth. The camera is below them."""
+    ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect=1, anchor="N")
+    ax.set(title="Shape, from above", xlabel="x (pixels)", ylabel="depth (pixels)")
+    return ax.plot([], [], ".", color=BLUE, markersize=3)[0]
