@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.heads.finder import HeadFinder
+from workbench.heads.follow import Point
 from workbench.media.clips import open_clip
 from workbench.recognition.descriptor import Recogniser, default_recogniser, to_bytes
 from workbench.recognition.door import Match, decide
@@ -20,11 +21,15 @@ LONGEST_NAME = 1000
 
 
 def find_faces(
-    source: Any, fps: float | None = None, finder: HeadFinder | None = None, model: Model = None
+    source: Any,
+    fps: float | None = None,
+    point: Point | None = None,
+    finder: HeadFinder | None = None,
+    model: Model = None,
 ) -> Faces:
-    """A few views by angle of the main person in a video, a folder of photos or one photo."""
+    """A few views by angle of the largest head, or the one at `point`, in a video or in photos."""
     clip = open_clip(source, fps=fps)
-    found = track(clip, finder=finder, model=model)
+    found = track(clip, point=point, finder=finder, model=model)
     seen = np.isfinite(found.yaw) & np.isfinite(found.boxes[:, 0])
     if not seen.any():
         raise InputError(f"{clip.name}: no face found; use a clip or photo that shows one clearly")

@@ -21,20 +21,29 @@ from data.render.stream import Sample, samples
 from workbench import datasets
 from workbench.heads.boxes import Box, crop
 from workbench.media.clips import open_clip
-from workbench.recognition.descriptor import Recogniser, Strangers, blend, features, to_bytes
+from workbench.recognition.descriptor import (
+    Recogniser,
+    Strangers,
+    aligned_features,
+    blend,
+    clues,
+    to_bytes,
+)
 from workbench.recognition.index import Index
 from workbench.recognition.views import CROP_MARGIN, CROP_PIXELS, boxed_faces, steps
 from workbench.tracking import track
 
 SEED = 41
-PEOPLE, DAYS, VIEWS, PIXELS = 500, 2, 6, 144
-DIRECTIONS = 300
+PEOPLE, DAYS, VIEWS, PIXELS = 450, 2, 6, 144
+DIRECTIONS = 400
 REAL_WEIGHT = 8  # a real person counts for about this many rendered ones
 DATA = Path(__file__).parents[1]
 
 
-def photograph(rng: np.random.Generator, sample: Sample, rooms: np.ndarray) -> np.ndarray:
-    """A rendered head's crop in a random room and exposure, from a box that is a little off."""
+def photograph(
+    rng: np.random.Generator, sample: Sample, rooms: np.ndarray, off: np.ndarray
+) -> np.ndarray:
+    """A rendered head's crop in a random room and light, from a box `off` in x, y and log size."""
     opacity, clutter_share = sample.image[..., 3] / 255, min(rng.uniform(0, 1.3) ** 2, 1)
     room = examples.pieces(rng, rooms, 1, PIXELS)[0]
     room = clutter_share * room + (1 - clutter_share) * rng.uniform(0, 255)
@@ -42,17 +51,33 @@ def photograph(rng: np.random.Generator, sample: Sample, rooms: np.ndarray) -> n
     grey = 255 * (grey / 255) ** 2 ** rng.uniform(-0.5, 0.5) * 2 ** rng.uniform(-0.8, 0.3)
     grey = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.2, 1))
     grey = (grey + rng.normal(0, rng.uniform(0, 2.5), grey.shape)).clip(0, 255).astype(np.uint8)
-    box = Box(*(sample.box + rng.normal(0, 0.025 * sample.box[2], 3))).scaled(CROP_MARGIN)
+    x, y, size = sample.box
+    box = Box(x + off[0] * size, y + off[1] * size, size * np.exp(off[2]) * CROP_MARGIN)
     roll = np.degrees(np.arctan2(-sample.rotation[0, 1], sample.rotation[1, 1]))
     return crop(grey, box, CROP_PIXELS, roll + rng.normal(0, 2.5))
 
 
 def rendered(outside: Path) -> pd.DataFrame:
+    """Two photographs of each rendered view, with a yaw as rough as the tracker's."""
     rng, rooms, rows = np.random.default_rng(SEED), clutter.backgrounds(outside, 100, SEED), []
-    for sample in samples(SEED, PEOPLE * DAYS * VIEWS, PIXELS, views=VIEWS, days=DAYS, tilt=0.45):
+    for sample in samples(SEED, PEOPLE * DAYS * VIEWS, PIXELS, views=VIEWS, days=DAYS, tilt=0.7):
         for yaw in angles(sample.rotation)[0] + rng.normal(0, 4, 2):
-            rows.append((str(sample.person), yaw, features(photograph(rng, sample, rooms), yaw)))
-    return pd.DataFrame(rows, columns=["person", "yaw", "features"])
+            off = rng.normal(0, 0.035, 3)
+            nod = np.arcsin(sample.rotation[2, 1])
+            correction = -off[0] * np.sign(yaw), -off[1], -off[2], nod
+            rows.append((str(sample.person), yaw, photograph(rng, sample, rooms, off), correction))
+    return pd.DataFrame(rows, columns=["person", "yaw", "crop", "correction"])
+
+
+def fit_aligner(drawn: pd.DataFrame) -> np.ndarray:
+    """Ridge regression from a crop's clues to its known correction."""
+    x, y = np.array(list(map(clues, drawn["crop"], drawn["yaw"]))), np.stack(drawn["correction"])
+    return np.linalg.solve(x.T @ x + 5 * np.eye(x.shape[1]), x.T @ y).astype(np.float32)
+
+
+def with_features(table: pd.DataFrame, aligner: np.ndarray) -> pd.DataFrame:
+    views = zip(table["crop"], table["yaw"], strict=True)
+    return table.assign(features=[aligned_features(*view, aligner) for view in views])
 
 
 def real(outside: Path) -> pd.DataFrame:
@@ -67,8 +92,7 @@ def real(outside: Path) -> pd.DataFrame:
     found = track(clip)
     seen = np.flatnonzero(np.isfinite(found.yaw))
     faces = boxed_faces(clip, seen, found.yaw[seen], found.boxes[seen], found.rolls[seen])
-    raw = list(map(features, faces.crops, faces.angles))
-    return table.iloc[seen].assign(yaw=faces.angles, features=raw)
+    return table.iloc[seen].assign(yaw=faces.angles, crop=list(faces.crops))
 
 
 def mean_faces(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -86,13 +110,14 @@ def scatter(table: pd.DataFrame) -> np.ndarray:
     return varying.T @ varying
 
 
-def whitening(drawn: np.ndarray, people: pd.DataFrame) -> Recogniser:
+def whitening(aligner: np.ndarray, drawn: np.ndarray, people: pd.DataFrame) -> Recogniser:
     """Damp the strongest directions of variation to the level of the weakest of them."""
     covariance = drawn + REAL_WEIGHT * scatter(people)
     strongest = len(covariance) - DIRECTIONS, len(covariance) - 1
     variances, directions = eigh(covariance, subset_by_index=strongest)
     damping = 1 - np.sqrt(variances[0] / variances)
-    return Recogniser(mean_faces(people)[0], to_bytes(directions.T), damping, Strangers(0, 0, 0))
+    means = mean_faces(people)[0]
+    return Recogniser(aligner, means, to_bytes(directions.T), damping, Strangers(0, 0, 0))
 
 
 def stranger_scores(recogniser: Recogniser, people: pd.DataFrame) -> Iterator[np.ndarray]:
@@ -104,31 +129,34 @@ def stranger_scores(recogniser: Recogniser, people: pd.DataFrame) -> Iterator[np
     for (one, yaw, described), (other, *enrolled) in permutations(sweeps, 2):
         if one != other:
             index, step = Index([other] * len(enrolled[0]), *enrolled), steps(yaw)
-            views = [step == number for number in set(step)]
-            yield np.array([index.compare(described[v], yaw[v].mean())[0][0] for v in views])
+            similarity = index.compare(described, yaw)[0]
+            yield np.array([similarity[step == number].mean() for number in set(step)])
 
 
-def fit(drawn: np.ndarray, people: pd.DataFrame) -> Recogniser:
+def fit(aligner: np.ndarray, drawn: np.ndarray, people: pd.DataFrame) -> Recogniser:
     """Fit to everyone. Strangers are measured on groups of people left out of a fit in turn."""
     rng, names = np.random.default_rng(SEED), people.loc[people["level"], "person"].unique()
     scores: list[np.ndarray] = []
-    for _ in range(10):
+    for _ in range(8):
         out = people["person"].isin(rng.choice(names, len(names) // 3 + 1, replace=False))
-        scores += stranger_scores(whitening(drawn, people[~out]), people[out])
+        scores += stranger_scores(whitening(aligner, drawn, people[~out]), people[out])
     means, between_views = [s.mean() for s in scores], np.mean([s.var(ddof=1) for s in scores])
     between_pairs = np.var(means) - between_views / np.mean([len(s) for s in scores])
     strangers = Strangers(np.mean(means), np.sqrt(between_pairs), np.sqrt(between_views))
-    return replace(whitening(drawn, people), strangers=strangers)
+    return replace(whitening(aligner, drawn, people), strangers=strangers)
 
 
 def main(outside: Path) -> None:
-    drawn, people = scatter(rendered(outside)), real(outside)
+    aligner = fit_aligner(renders := rendered(outside))
+    drawn, people = scatter(with_features(renders, aligner)), with_features(real(outside), aligner)
     for folder, left_out in (
         ("models", ()),
         ("folds/0", range(1, 16, 2)),
         ("folds/1", range(2, 16, 2)),
     ):
-        recogniser = fit(drawn, people[~people["person"].isin([f"p{n:02}" for n in left_out])])
+        recogniser = fit(
+            aligner, drawn, people[~people["person"].isin([f"p{n:02}" for n in left_out])]
+        )
         (DATA / folder).mkdir(parents=True, exist_ok=True)
         recogniser.save(DATA / folder / "recogniser.npz")
         print(folder, recogniser.strangers)

@@ -1,23 +1,19 @@
-"""What the default recogniser compares: local gradients, less what is not the person's own."""
+"""What the default recogniser compares: local features, less what is not the person's own."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.heads.boxes import Box, crop, to_grey
-from workbench.recognition.views import CROP_MARGIN, STEP, Faces
+from workbench.recognition.features import edges, features, straighten
+from workbench.recognition.views import STEP, Faces
 from workbench.resources import shipped
 
 FORMAT = 1
-PIXELS = 64
-CELLS = 10  # on a side
-DIRECTIONS = 12
 ANGLES = np.arange(0, 91, STEP)  # at which the mean face is known
 
 
@@ -33,38 +29,24 @@ class Strangers(NamedTuple):
         return np.sqrt(self.between_pairs**2 + self.between_views**2 / views)
 
 
-def features(picture: np.ndarray, yaw: float) -> np.ndarray:
-    """Histograms of gradient direction in a stored crop, mirrored so that it faces image-left."""
-    side = len(picture)
-    face = crop(to_grey(picture), Box(side / 2, side / 2, side / CROP_MARGIN), PIXELS)
-    face = (face[:, ::-1] if yaw < 0 else face).astype(np.float32) + 1
-    face = np.sqrt(face / face.mean() + 0.02)
-    strength, direction = cv2.cartToPolar(
-        cv2.Sobel(face, -1, 1, 0, ksize=1), cv2.Sobel(face, -1, 0, 1, ksize=1)
-    )
-    strength /= cv2.GaussianBlur(strength, (0, 0), PIXELS / 14) + 0.3 * strength.mean() + 1e-6
-    bins = np.arange(DIRECTIONS, dtype=np.float32)[:, None, None]
-    apart = np.abs(direction * (DIRECTIONS / (2 * np.pi)) - bins)
-    votes = np.maximum(1 - np.minimum(apart, DIRECTIONS - apart), 0) * strength
-    return np.sqrt(_pooling() @ votes @ _pooling().T).ravel()
-
-
-@cache
-def _pooling() -> np.ndarray:
-    """(CELLS, PIXELS): each cell's share of each row or column, falling to 0 at the next cell."""
-    places = (np.arange(PIXELS) + 0.5) * CELLS / PIXELS - 0.5
-    shares = np.maximum(1 - np.abs(places - np.arange(CELLS)[:, None]), 0)
-    return (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
-
-
 def blend(yaw: np.ndarray) -> np.ndarray:
     """(n, ANGLES) weights that mix the mean faces into the mean face at each yaw."""
     weights = np.exp(-(((np.abs(yaw)[:, None].clip(0, 100) - ANGLES) / 12) ** 2) / 2)
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
+def clues(picture: np.ndarray, yaw: float) -> np.ndarray:
+    """What a crop's correction is read from: its edges, weighed as frontal and as profile."""
+    seen, frontal = np.append(edges(straighten(picture, yaw)), 1), np.cos(np.radians(yaw))
+    return np.outer([frontal, 1 - frontal], seen).astype(np.float32).ravel()
+
+
+def aligned_features(picture: np.ndarray, yaw: float, aligner: np.ndarray) -> np.ndarray:
+    return features(straighten(picture, yaw, clues(picture, yaw) @ aligner))
+
+
 def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+    return vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-18)[..., None]
 
 
 def to_bytes(vectors: np.ndarray) -> np.ndarray:
@@ -78,6 +60,7 @@ def to_bytes(vectors: np.ndarray) -> np.ndarray:
 class Recogniser:
     """The fitted part. `python -m data.fit.recogniser` makes the one that ships."""
 
+    aligner: np.ndarray  # (clues, 4) gives `straighten` its correction
     means: np.ndarray  # (ANGLES, d) the mean face's features
     nuisance: np.ndarray  # (k, d) int8: directions in which one person's features vary most
     damping: np.ndarray  # (k,) the share of each that is taken away
@@ -85,7 +68,8 @@ class Recogniser:
 
     def describe(self, faces: Faces) -> np.ndarray:
         """Descriptors (n, d) of unit length. Their dot product says how alike two views are."""
-        raw = [features(*view) for view in zip(faces.crops, faces.angles, strict=True)]
+        views = zip(faces.crops, faces.angles, strict=True)
+        raw = [aligned_features(picture, yaw, self.aligner) for picture, yaw in views]
         return self.whiten(np.array(raw), faces.angles)
 
     def whiten(self, raw: np.ndarray, yaw: np.ndarray) -> np.ndarray:
@@ -103,10 +87,8 @@ class Recogniser:
         return f"{FORMAT}-{zlib.crc32(self.means.tobytes() + self.nuisance.tobytes()):08x}"
 
     def save(self, path: Path) -> None:
-        np.savez_compressed(
-            path, format=FORMAT, means=self.means, nuisance=self.nuisance, damping=self.damping,
-            strangers=self.strangers,
-        )  # fmt: skip
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        np.savez_compressed(path, format=FORMAT, **arrays)
 
     @classmethod
     def load(cls, path: Path) -> "Recogniser":
@@ -114,7 +96,7 @@ class Recogniser:
             if file["format"] != FORMAT:
                 raise InputError(f"{path}: made for another release; fit the recogniser again")
             strangers = Strangers(*file["strangers"].tolist())
-            return cls(file["means"], file["nuisance"], file["damping"], strangers)
+            return cls(file["aligner"], file["means"], file["nuisance"], file["damping"], strangers)
 
 
 @cache

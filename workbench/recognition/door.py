@@ -55,13 +55,14 @@ def looks(
     order = sorted(set(step), key=lambda number: (abs(number), number))
     # The more people are enrolled, the higher the luckiest of them scores against a stranger.
     threshold = -ndtri(risk / len(index.names))
+    similarity, known_there = index.compare(descriptors, yaw)
+    shares = np.where(known_there, 1, 1e-3)  # a distant angle counts only for want of any other
     total = weight = np.zeros(len(index.names))
     for number in order:
         views = np.flatnonzero(step == number)
         angle = float(yaw[views].mean())
-        similarity, known_here = index.compare(descriptors[views], angle)
-        share = np.where(known_here, 1, 1e-3)  # a distant angle counts only for want of any other
-        total, weight = total + share * similarity, weight + share
+        total = total + (shares[views] * similarity[views]).mean(axis=0)
+        weight = weight + shares[views].mean(axis=0)
         scores = standardise(total / weight, weight.clip(1, index.angle_counts), strangers)
         second = np.partition(scores, -2)[-2] if len(scores) > 1 else -np.inf
         needed = max(threshold, second + LEAD) + HASTE * (number != order[-1])

@@ -1,4 +1,4 @@
-"""Everybody's descriptors, ordered by angle so that a view meets only views like it."""
+"""Everybody's descriptors, and how alike a visitor's views are to theirs at the same angle."""
 
 from collections.abc import Mapping, Sequence
 
@@ -17,11 +17,12 @@ class Index:
         """Take a name, a yaw and a descriptor (of any length, int8 will do) for each view."""
         self.names = sorted(set(names))
         number = {name: n for n, name in enumerate(self.names)}
-        order = np.argsort(np.abs(yaw))
-        self._owners = np.array([number[name] for name in names], int)[order]
-        self._turns = np.abs(yaw)[order]
+        owners = np.array([number[name] for name in names])
+        order = np.argsort(owners)
+        self._owners, self._turns = owners[order], np.abs(yaw[order]).astype(np.float32)
+        self._starts = np.searchsorted(self._owners, range(len(self.names)))
         self._descriptors = unit(descriptors[order].astype(np.float32))
-        pairs = np.unique(np.column_stack([self._owners, steps(yaw[order])]), axis=0)
+        pairs = np.unique(np.column_stack([owners, steps(yaw)]), axis=0)
         self.angle_counts = np.bincount(pairs[:, 0])  # at how many angles each person is known
 
     @classmethod
@@ -31,17 +32,13 @@ class Index:
         descriptors = np.concatenate([recogniser.describe(faces) for faces in people.values()])
         return cls(names, np.concatenate([faces.angles for faces in people.values()]), descriptors)
 
-    def compare(self, descriptors: np.ndarray, yaw: float) -> tuple[np.ndarray, np.ndarray]:
-        """Each person's similarity to some views at one yaw, and whether they are known there.
+    def compare(self, descriptors: np.ndarray, yaw: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Two (views, people) arrays: the similarity, and whether they are known at that angle.
 
-        A view scores with the best of the person's views within a STEP of their nearest in angle.
+        A view scores with the best of a person's views within a STEP of their nearest in angle.
         """
-        gaps = np.abs(self._turns - abs(yaw))
-        least = np.full(len(self.names), np.inf)
-        np.minimum.at(least, self._owners, gaps)
-        near = np.flatnonzero(gaps <= least[self._owners] + STEP)
-        between = self._descriptors[near[0] : near[-1] + 1]  # a slice, which needs no copy
-        best = np.full((len(descriptors), len(self.names)), -1, np.float32)
-        for row, cosines in zip(best, (between @ descriptors.T)[near - near[0]].T, strict=True):
-            np.maximum.at(row, self._owners[near], cosines)
-        return best.mean(axis=0), least <= REACH
+        gaps = np.abs(self._turns - np.abs(yaw).astype(np.float32)[:, None])
+        least = np.minimum.reduceat(gaps, self._starts, axis=1)
+        cosines = (self._descriptors @ descriptors.astype(np.float32).T).T
+        cosines = np.where(gaps <= least[:, self._owners] + STEP, cosines, -1)
+        return np.maximum.reduceat(cosines, self._starts, axis=1), least <= REACH

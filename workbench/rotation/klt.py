@@ -13,7 +13,7 @@ from workbench.heads.bluescreen import foreground, has_blue_screen
 Boxes = Callable[[], np.ndarray]  # returns (frames, 3): x, y, size; NaN where there is no head
 
 WORKING_SIZE = 300  # a larger foreground is shrunk towards this many pixels across
-PATCH = 11
+PATCH = 8  # pixels on the side of what is followed: a larger patch bends with the face
 SPACING = 0.04  # between corners, as a share of the foreground
 CROWD = 0.6  # points that come nearer than this share of the spacing are turning out of view
 QUALITY = 0.005  # of the weakest corner, as a share of the best
@@ -60,7 +60,7 @@ def follow_points(frames: Iterable[np.ndarray], boxes: Boxes | None = None) -> T
         grey = _texture(frame, shrink)
         if len(ids) and grey.shape == previous.shape:
             after, found = _step(previous, grey, points)
-            moved += np.quantile(np.abs(after - points)[found], 0.9) if found.any() else 0
+            moved += np.sort(np.abs(after - points)[found].ravel())[-20:][:1].sum()  # a fast one
             ids, points = ids[found], after[found]
         else:
             ids, points = ids[:0], points[:0]
@@ -93,7 +93,7 @@ def _foreground(
     """Where corners may lie, as a mask of the given shape (by default the frame's)."""
     height, width = shape or frame.shape[:2]
     step = max(1, len(frame) // 240)
-    small = np.ascontiguousarray(frame[::step, ::step])
+    small = cv2.resize(frame, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_NEAREST)
     mask = foreground(small).view(np.uint8) if screen else np.zeros(small.shape[:2], np.uint8)
     if not screen and boxes and np.isfinite(box := boxes()[index] / step).all():
         cv2.ellipse(mask, ((box[0], box[1]), (0.95 * box[2], 1.2 * box[2]), 0), 1, cv2.FILLED)

@@ -10,7 +10,7 @@ from workbench.rotation.factorization import plane_angle, signed_yaw
 from workbench.rotation.klt import Boxes, Tracks, follow_points
 from workbench.rotation.outliers import Filters
 from workbench.rotation.perspective import adjust, locate
-from workbench.rotation.windows import Window, find_windows
+from workbench.rotation.windows import Window, find_windows, key_frames
 
 WINDOW = 50
 ALL_FILTERS = Filters()
@@ -77,19 +77,15 @@ def _chain(rotations: np.ndarray, frames: range, local: np.ndarray) -> slice:
 def _refine(refined: np.ndarray, windows: list[Window], rough: np.ndarray, tracks: Tracks) -> None:
     """Carry `refined` on through some windows, with one shape and one lens for all of them."""
     kept = [each.ids[each.removed_by == ""] for each in windows]
-    ids, keys = np.unique(np.concatenate(kept)), set()
-    for each in windows:  # key frames are evenly spread along the path that the points travel
-        path = each.tracks[:, each.removed_by == ""].mean(axis=1)
-        travel = np.cumsum(np.abs(np.diff(path, axis=0, prepend=path[:1])).sum(axis=1))
-        chosen = np.searchsorted(travel, np.linspace(0, travel[-1], KEY_FRAMES))
-        keys |= {each.frames[key] for key in chosen} | {each.frames[-1]}
+    ids = np.unique(np.concatenate(kept))
+    keys = sorted({w.frames[key] for w in windows for key in key_frames(w.kept, KEY_FRAMES)})
     seen = np.full((len(keys), len(ids), 2), np.nan)
-    for row, key in zip(seen, sorted(keys), strict=True):
+    for row, key in zip(seen, keys, strict=True):
         _, here, there = np.intersect1d(ids, tracks.ids[key], return_indices=True)
         row[here] = tracks.points[key][there] - tracks.centre
-    shape, k = adjust(seen, rough[sorted(keys)])
+    shape, k = adjust(seen, rough[keys])
     for each, own in zip(windows, kept, strict=True):
-        points = each.tracks[:, each.removed_by == ""] - tracks.centre
+        points = each.kept - tracks.centre
         near = rough[each.frames.start : each.frames.stop]
         _chain(refined, each.frames, locate(points, near, shape[np.searchsorted(ids, own)], k))
 

@@ -35,14 +35,18 @@ class Window:
     factors: Factors | None  # of the kept points; None if they fix no rigid body
     confidence: float  # 0 to 1
 
+    @property
+    def kept(self) -> np.ndarray:
+        """The tracks that passed every filter."""
+        return self.tracks[:, self.removed_by == ""]
+
     def mirrored(self) -> "Window":
         return replace(self, factors=self.factors and self.factors.mirrored())
 
     @property
     def singular_values(self) -> np.ndarray:
         """Those of the kept points' measurement matrix: a rigid turn has three large ones."""
-        kept = self.tracks[:, self.removed_by == ""]
-        return np.linalg.svdvals(measurement_matrix(kept)) if kept.size else np.empty(0)
+        return np.linalg.svdvals(measurement_matrix(self.kept)) if self.kept.size else np.empty(0)
 
 
 def find_windows(tracks: Tracks, length: int, filters: Filters) -> tuple[range, list[Window]]:
@@ -62,15 +66,24 @@ def find_windows(tracks: Tracks, length: int, filters: Filters) -> tuple[range, 
     return resting, _undo_mirrors(tracks, windows)
 
 
+def key_frames(tracks: np.ndarray, count: int) -> np.ndarray:
+    """The first and last of tracks (F, P, 2), and some spread evenly over the points' travel."""
+    path = tracks.mean(axis=1)
+    travel = np.cumsum(np.abs(np.diff(path, axis=0, prepend=path[:1])).sum(axis=1))
+    chosen = np.searchsorted(travel, np.linspace(0, travel[-1], count - 1, endpoint=False))
+    return np.union1d(chosen, [len(tracks) - 1])
+
+
 def _moving_frames(tracks: Tracks) -> list[int]:
-    """The first frame with points, and each frame by which they have moved another step."""
+    """The first frame with points, and each by which they have moved a step, until all are lost."""
     moving: list[int] = []
     seen = [frame for frame, ids in enumerate(tracks.ids) if len(ids) >= LEAST_POINTS]
     for frame in seen:
         if moving:
             _, (before, after) = tracks.through([moving[-1], frame])
-            far = np.abs(after - before).max(axis=1) > STEP * tracks.size
-            if len(far) >= LEAST_POINTS and far.mean() < 0.2:
+            if len(before) < LEAST_POINTS:
+                break
+            if (np.abs(after - before).max(axis=1) > STEP * tracks.size).mean() < 0.2:
                 continue
         moving.append(frame)
     return moving
@@ -99,20 +112,19 @@ def _next_window(
         if (start, end) not in tried:
             final = moving[end] if end < last else _last_seen(tracks, moving[end])
             frames = range(moving[start], final + 1)
-            tried[start, end] = _factorize_window(tracks, frames, moving[start : end + 1], filters)
+            tried[start, end] = _factorize_window(tracks, frames, filters)
             if tried[start, end].confidence > GOOD_CONFIDENCE:
                 break
     best = max(tried, key=lambda span: (tried[span].confidence, tried[span].factors is not None))
     return tried[best], best[1]
 
 
-def _factorize_window(tracks: Tracks, frames: range, moving: list[int], filters: Filters) -> Window:
+def _factorize_window(tracks: Tracks, frames: range, filters: Filters) -> Window:
     ids, points = tracks.through(frames)
     removed_by = filters.apply(points, tracks.size)
-    steps = points[np.array(moving) - frames.start]
     kept = removed_by == ""
     factors = factorize(points[:, kept]) if kept.sum() >= LEAST_POINTS else None
-    confidence = _confidence(steps[:: 1 + len(steps) // 13, kept], factors) if factors else 0.0
+    confidence = _confidence(points[:, kept], factors) if factors else 0.0
     return Window(frames, ids, points, removed_by, factors, confidence)
 
 
@@ -126,7 +138,7 @@ def _confidence(tracks: np.ndarray, factors: Factors) -> float:
     extent = _extent(factors)
     if extent < LEAST_TURN:
         return 0.0
-    random = np.random.default_rng(0)
+    random, tracks = np.random.default_rng(0), tracks[key_frames(tracks, 13)]
     halves = [random.permutation(tracks.shape[1])[::2] for _ in range(8)]
     doubt = np.mean([abs(_extent(factorize(tracks[:, half])) / extent - 1) for half in halves])
     misfit = factors.residual / factors.shape[:, :2].std()
