@@ -35,13 +35,13 @@ STYLE: Any = {
     "legend.handlelength": 1.6,
     "lines.linewidth": 1.4,
     "lines.markersize": 4,
-    "text.parse_math": False,  # a file's or a person's name may hold dollar signs
+    "text.parse_math": False,  # in panels, where a file's or a person's name may hold dollar signs
 }
 
 
 def use() -> None:
     """Give this look to every plot made from now on."""
-    matplotlib.rcParams.update(STYLE)
+    matplotlib.rcParams.update(STYLE | {"text.parse_math": True})  # log axes' labels need it
 
 
 class Sheet(Figure):
