@@ -9,6 +9,7 @@ with pyplot at each step and shows it inline, as is usual there. It keeps the pa
 
 import sys
 from dataclasses import fields, replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,8 +20,13 @@ import numpy as np
 from tests.benchmarks.table import heading, row
 from tests.panels.browser import jupyterlab
 from workbench import datasets, tracking
+from workbench.evaluation.takes import faces_of
 from workbench.evaluation.yaw import paper_model
 from workbench.panels.cropping import BlueScreen, EdgeCropper
+from workbench.panels.door import Door
+from workbench.panels.ownvideo import OwnVideo
+from workbench.panels.recognition import RecognitionTest
+from workbench.panels.rotation import RotationTuner
 from workbench.panels.scrubber import Scrubber
 from workbench.panels.stresses import StressTest
 from workbench.panels.templates import TemplateBrowser
@@ -28,12 +34,18 @@ from workbench.panels.tuners import FilterTuner, RBFNTuner
 from workbench.plots import style
 
 TAKE = "b01-1"  # 720x480 at 30 frames a second
+END_TO_END = {"risk"}  # sliders on which a single step may change no pixel
 STRESSES = ["shift_right", "shift_up", "pitch", "roll", "spotlight", "noise"]
 
 
 def paper_a():
     video = datasets.load("a-training")
     return video.clip, video.yaw, paper_model()
+
+
+@cache
+def faces():
+    return faces_of(datasets.takes())
 
 
 # How to make each panel, and its tuning sliders.
@@ -44,6 +56,10 @@ PANELS = {
     "RBFNTuner": (lambda: RBFNTuner(*paper_a()), ["bases", "spread"]),
     "FilterTuner": (lambda: FilterTuner(*paper_a()), ["eta", "beta"]),
     "StressTest": (lambda: StressTest(paper_model()), STRESSES),
+    "RotationTuner": (lambda: RotationTuner(datasets.load(TAKE).clip, frame=40), ["window"]),
+    "RecognitionTest": (lambda: RecognitionTest(faces()), ["test"]),
+    "Door": (lambda: Door(faces()), ["turned", "risk"]),
+    "OwnVideo": (lambda: OwnVideo(datasets.load("room").clip), ["eta", "zero"]),
 }
 
 
@@ -116,7 +132,7 @@ HELPERS = """() => {
     return time;
   };
 }"""
-SLIDE = """async (slider, steps) => {
+SLIDE = """async (slider, [steps, wide]) => {
   const box = slider.closest(".wb-panel, .widget-interact"), times = [];
   const handle = slider.querySelector(".noUi-handle");
   box.scrollIntoView();
@@ -124,6 +140,7 @@ SLIDE = """async (slider, steps) => {
   while (times.length < steps) {
     if (handle.ariaValueNow === handle.ariaValueMax) key = "ArrowLeft";
     if (handle.ariaValueNow === handle.ariaValueMin) key = "ArrowRight";
+    if (wide) key = times.length % 2 ? "Home" : "End";
     times.push(await timed(box, () => handle.dispatchEvent(new KeyboardEvent("keydown", { key }))));
   }
   return times;
@@ -162,8 +179,9 @@ def sliders(lab, names):
     page.evaluate(HELPERS)
     for name in names:
         for slider in PANELS[name][1]:
-            ours = np.median(page.locator(f".ours-{name}-{slider}").evaluate(SLIDE, 9))
-            peer = np.median(page.locator(f".peer-{name}-{slider}").evaluate(SLIDE, 3))
+            wide = slider in END_TO_END
+            ours = np.median(page.locator(f".ours-{name}-{slider}").evaluate(SLIDE, [9, wide]))
+            peer = np.median(page.locator(f".peer-{name}-{slider}").evaluate(SLIDE, [3, wide]))
             row(f"{name}, {slider}", ours, " ms", at_most=50)
             row(f"{name}, {slider}: speed-up on interact's {peer:.0f} ms", peer / ours, at_least=5)
 
