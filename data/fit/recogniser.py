@@ -84,10 +84,10 @@ def real(outside: Path) -> pd.DataFrame:
     """Pointing'04 and the CMU faces, as the default tracker sees them. `level` views calibrate."""
     pointing = datasets.pointing04(outside / "pointing04", level=False).truth
     pointing = pointing[pointing["pitch_deg"].abs() <= 30]
-    pointing = pointing.assign(level=pointing["pitch_deg"] == 0, room="pointing04")
+    pointing = pointing.assign(level=pointing["pitch_deg"] == 0)
     files = sorted(outside.glob("cmu_faces/*/*_open.pgm"))
     cmu = pd.DataFrame({"file": files, "person": [file.parent.name for file in files]})
-    table = pd.concat([pointing, cmu.assign(level=False, room="cmu")], ignore_index=True)
+    table = pd.concat([pointing, cmu.assign(level=False)], ignore_index=True)
     clip = open_clip(list(table["file"]))
     found = track(clip)
     seen = np.flatnonzero(np.isfinite(found.yaw))

@@ -6,9 +6,10 @@ import pytest
 from workbench import datasets
 from workbench.errors import InputError
 from workbench.gallery import find_faces
-from workbench.heads.boxes import Box, crop
+from workbench.heads.boxes import Box, crop, to_grey
 from workbench.recognition import descriptor
 from workbench.recognition.descriptor import Recogniser, clues, default_recogniser
+from workbench.recognition.features import straighten
 
 
 @pytest.fixture(scope="module")
@@ -48,3 +49,9 @@ def test_the_file_round_trips_and_another_format_is_refused(faces, tmp_path, mon
     monkeypatch.setattr(descriptor, "FORMAT", 2)
     with pytest.raises(InputError, match="another release"):
         Recogniser.load(tmp_path / "r.npz")
+
+
+def test_straightening_with_no_correction_cuts_out_the_face_box(faces):
+    picture = faces.crops[0]
+    expected = np.sqrt(to_grey(crop(picture, Box(56, 56, 80), 64)).astype(float))
+    assert np.corrcoef(straighten(picture, 5).ravel(), expected.ravel())[0, 1] > 0.99

@@ -32,8 +32,8 @@ def straighten(picture: np.ndarray, yaw: float, correction: np.ndarray = AS_IT_I
     side, middle = len(grey) / CROP_MARGIN, (len(grey) - 1) / 2
     columns = middle + side * (shift_x + np.exp(log_size) * (x + 0 * y))
     rows = middle + side * (shift_y + np.exp(log_size) * (y * np.cos(nod) + z * np.sin(nod)))
-    places = np.dstack([columns, rows]).astype(np.float32)
-    face = cv2.remap(grey, places, np.empty(0), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    columns, rows = columns.astype(np.float32), rows.astype(np.float32)
+    face = cv2.remap(grey, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return np.sqrt((face + np.float32(1)) / np.float32(face.mean() + 1) + 0.02)
 
 
