@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ from workbench import datasets
 from workbench.heads.boxes import Box, crop
 from workbench.media.clips import open_clip
 from workbench.recognition.descriptor import (
+    ANGLES,
     Recogniser,
     Strangers,
     aligned_features,
@@ -38,6 +40,15 @@ PEOPLE, DAYS, VIEWS, PIXELS = 450, 2, 6, 144
 DIRECTIONS = 400
 REAL_WEIGHT = 8  # a real person counts for about this many rendered ones
 DATA = Path(__file__).parents[1]
+LEFT_OUT = {"models": range(0), "folds/0": range(1, 16, 2), "folds/1": range(2, 16, 2)}
+
+
+class Drawn(NamedTuple):
+    """What the rendered people teach."""
+
+    aligner: np.ndarray
+    means: np.ndarray
+    scatter: np.ndarray
 
 
 def photograph(
@@ -110,14 +121,16 @@ def scatter(table: pd.DataFrame) -> np.ndarray:
     return varying.T @ varying
 
 
-def whitening(aligner: np.ndarray, drawn: np.ndarray, people: pd.DataFrame) -> Recogniser:
+def whitening(drawn: Drawn, people: pd.DataFrame) -> Recogniser:
     """Damp the strongest directions of variation to the level of the weakest of them."""
-    covariance = drawn + REAL_WEIGHT * scatter(people)
+    means = mean_faces(people)[0]
+    # What all rendered faces share would otherwise make any two of them look alike.
+    look = blend(ANGLES) @ (drawn.means - means)
+    covariance = drawn.scatter + REAL_WEIGHT * scatter(people) + PEOPLE * look.T @ look
     strongest = len(covariance) - DIRECTIONS, len(covariance) - 1
     variances, directions = eigh(covariance, subset_by_index=strongest)
     damping = 1 - np.sqrt(variances[0] / variances)
-    means = mean_faces(people)[0]
-    return Recogniser(aligner, means, to_bytes(directions.T), damping, Strangers(0, 0, 0))
+    return Recogniser(drawn.aligner, means, to_bytes(directions.T), damping, Strangers(0, 0, 0))
 
 
 def stranger_scores(recogniser: Recogniser, people: pd.DataFrame) -> Iterator[np.ndarray]:
@@ -133,30 +146,30 @@ def stranger_scores(recogniser: Recogniser, people: pd.DataFrame) -> Iterator[np
             yield np.array([similarity[step == number].mean() for number in set(step)])
 
 
-def fit(aligner: np.ndarray, drawn: np.ndarray, people: pd.DataFrame) -> Recogniser:
+def fit(drawn: Drawn, people: pd.DataFrame) -> Recogniser:
     """Fit to everyone. Strangers are measured on groups of people left out of a fit in turn."""
     rng, names = np.random.default_rng(SEED), people.loc[people["level"], "person"].unique()
     scores: list[np.ndarray] = []
     for _ in range(8):
         out = people["person"].isin(rng.choice(names, len(names) // 3 + 1, replace=False))
-        scores += stranger_scores(whitening(aligner, drawn, people[~out]), people[out])
+        scores += stranger_scores(whitening(drawn, people[~out]), people[out])
     means, between_views = [s.mean() for s in scores], np.mean([s.var(ddof=1) for s in scores])
     between_pairs = np.var(means) - between_views / np.mean([len(s) for s in scores])
     strangers = Strangers(np.mean(means), np.sqrt(between_pairs), np.sqrt(between_views))
-    return replace(whitening(aligner, drawn, people), strangers=strangers)
+    return replace(whitening(drawn, people), strangers=strangers)
+
+
+def learn_from_renders(outside: Path) -> Drawn:
+    aligner = fit_aligner(renders := rendered(outside))
+    renders = with_features(renders, aligner)
+    return Drawn(aligner, mean_faces(renders)[0], scatter(renders))
 
 
 def main(outside: Path) -> None:
-    aligner = fit_aligner(renders := rendered(outside))
-    drawn, people = scatter(with_features(renders, aligner)), with_features(real(outside), aligner)
-    for folder, left_out in (
-        ("models", ()),
-        ("folds/0", range(1, 16, 2)),
-        ("folds/1", range(2, 16, 2)),
-    ):
-        recogniser = fit(
-            aligner, drawn, people[~people["person"].isin([f"p{n:02}" for n in left_out])]
-        )
+    drawn = learn_from_renders(outside)
+    people = with_features(real(outside), drawn.aligner)
+    for folder, numbers in LEFT_OUT.items():
+        recogniser = fit(drawn, people[~people["person"].isin([f"p{n:02}" for n in numbers])])
         (DATA / folder).mkdir(parents=True, exist_ok=True)
         recogniser.save(DATA / folder / "recogniser.npz")
         print(folder, recogniser.strangers)

@@ -11,7 +11,8 @@ from workbench.recognition.descriptor import Strangers
 from workbench.recognition.index import Index
 from workbench.recognition.views import steps
 
-RISK = 0.005  # the chance of naming a stranger, were strangers' scores normally distributed
+RISK = 0.002  # the chance of naming a stranger, were strangers' scores normally distributed
+CROWD = 20  # a small gallery cannot see that a camera makes people alike, so it counts as larger
 LEAD = 1.0  # deviations by which the best must beat the second best
 HASTE = 2.0  # further deviations needed to decide while there are views still to see
 TRUST = 3  # the fitted `Strangers` count for as much as this many enrolled people
@@ -54,7 +55,7 @@ def looks(
     step = steps(yaw)
     order = sorted(set(step), key=lambda number: (abs(number), number))
     # The more people are enrolled, the higher the luckiest of them scores against a stranger.
-    threshold = -ndtri(risk / len(index.names))
+    threshold = -ndtri(risk / (len(index.names) + CROWD))
     similarity, known_there = index.compare(descriptors, yaw)
     shares = np.where(known_there, 1, 1e-3)  # a distant angle counts only for want of any other
     total = weight = np.zeros(len(index.names))

@@ -21,7 +21,10 @@ class Index:
         order = np.argsort(owners)
         self._owners, self._turns = owners[order], np.abs(yaw[order]).astype(np.float32)
         self._starts = np.searchsorted(self._owners, range(len(self.names)))
-        self._descriptors = unit(descriptors[order].astype(np.float32))
+        # Descriptors lie in a block for each step of angle, so that a view can pass most blocks by.
+        step = steps(self._turns)
+        blocks = [np.flatnonzero(step == number) for number in np.unique(step)]
+        self._blocks = [(b, unit(descriptors[order[b]].astype(np.float32))) for b in blocks]
         pairs = np.unique(np.column_stack([owners, steps(yaw)]), axis=0)
         self.angle_counts = np.bincount(pairs[:, 0])  # at how many angles each person is known
 
@@ -37,8 +40,10 @@ class Index:
 
         A view scores with the best of a person's views within a STEP of their nearest in angle.
         """
-        gaps = np.abs(self._turns - np.abs(yaw).astype(np.float32)[:, None])
-        least = np.minimum.reduceat(gaps, self._starts, axis=1)
-        cosines = (self._descriptors @ descriptors.astype(np.float32).T).T
-        cosines = np.where(gaps <= least[:, self._owners] + STEP, cosines, -1)
-        return np.maximum.reduceat(cosines, self._starts, axis=1), least <= REACH
+        gaps = np.abs(self._turns[:, None] - np.abs(yaw).astype(np.float32))
+        least = np.minimum.reduceat(gaps, self._starts)
+        near, cosines = gaps <= (least + STEP)[self._owners], np.empty_like(gaps)
+        for rows, block in self._blocks:
+            views = np.flatnonzero(near[rows].any(axis=0))
+            cosines[np.ix_(rows, views)] = block @ descriptors[views].astype(np.float32).T
+        return np.maximum.reduceat(np.where(near, cosines, -1), self._starts).T, least.T <= REACH
