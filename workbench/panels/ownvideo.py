@@ -59,7 +59,7 @@ class OwnVideo(Panel):
             video=self.button("Save video", self.save_video, "With the box and the yaw drawn in"),
             model=self.button("Save model", self.save_model, "For workbench track --model"),
             frame=Player(clip.times),
-            eta=log_slider("eta", given.eta, 1e-8, 1e-1),
+            eta=log_slider("η", given.eta, 1e-8, 1e-1),
             ahead=switch("look ahead", not given.causal),
             zero=slider("zero (°)", given.zero, -90, 90, 0.1),
             here=self.button("Zero here", self.zero_here, "Call this frame's yaw 0"),

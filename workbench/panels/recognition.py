@@ -1,6 +1,7 @@
 """Paper B's experiment, with every one of its tests there to look at."""
 
 from functools import lru_cache
+from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
@@ -42,7 +43,7 @@ class RecognitionTest(Panel):
             progress=widgets.Box([self.progress]),
             mistake=self.button("Next mistake", self.next_mistake),
             angles=widgets.IntRangeSlider(
-                (0, 60), max=ANGLES[-1], step=5, description="angles (°)"
+                value=(0, 60), max=int(ANGLES[-1]), step=5, description="angles (°)"
             ),
             test=slider("test", 0, 0, 1),
         )
@@ -88,13 +89,13 @@ class RecognitionTest(Panel):
 
     def build(self, figure: Sheet) -> None:
         halves: Any = figure.subfigures(1, 2, width_ratios=[4.8, 3.8])
-        by_angle, seen = halves[0].subplots(2, height_ratios=[1.2, 1.3])
+        by_angle, seen = halves[0].subplots(2, height_ratios=[1, 1.3])
         self.line = self.moving(plot.accuracy(by_angle, self.results.by_angle()))
         by_angle.set(title="Accuracy by angle", xlim=(-3, ANGLES[-1] + 3), xticks=ANGLES[::3])
         self.cursor = self.moving(by_angle.axvline(0, color=RED, linewidth=1))
         cells = halves[1].subplots()
         self.cells = self.moving(plot.confusion(cells, self.results.confusion()))
-        (self.ring,) = cells.plot([], [], "s", color=INK, markerfacecolor="none", markersize=13)
+        (self.ring,) = cells.plot([], [], "s", color=INK, markerfacecolor="none", markersize=17)
         self.moving(self.ring)
         title = "One test, and its nearest enrolled views"
         self.picture = self.moving(Picture(seen, np.zeros((1, SHOWN + 1)), title))
@@ -120,9 +121,8 @@ class RecognitionTest(Panel):
         for label, (who, distance) in zip(self.labels[1:], best.items(), strict=False):
             enrolled, same = people[who][results.enrolled[who]], who == test["person"]
             crops.append(enrolled.crops[nearest(np.abs(enrolled.angles), test["angle"])])
-            levels = f"{distance / crops[0].size:.1f} levels apart"
-            far = levels if self["method"] == "paper" else f"{distance:.2f} apart"
-            label.set(text=f"{who} {'✓' if same else '✗'}\n{far}", color=BLUE if same else RED)
+            far = distance / crops[0].size if self["method"] == "paper" else distance
+            label.set(text=f"{who} {'✓' if same else '✗'}\n{far:.2f} apart", color=BLUE if same else RED)
         self.picture.image = tile(crops, SHOWN + 1, gap=4)
 
         summary, self._summary = self._summary, ""

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.lines import Line2D
 
-from workbench.plots.style import BLUE, GREY
+from workbench.plots.style import BLUE, GREY, INK
+from workbench.plots.yaw import legend
 
 
 def accuracy(ax: Axes, shares: Any, xlabel: str = "angle (°)", **style: Any) -> Line2D:
@@ -41,6 +42,6 @@ def ranking(ax: Axes, scores: Sequence[tuple[str, float]], needed: float) -> Non
     places, values = range(len(scores)), [score for _, score in scores]
     ax.barh(places, values, 0.6, color=[BLUE if value >= needed else GREY for value in values])
     ax.set_yticks(places, [name[:30] for name, _ in scores])
-    ax.axvline(needed, label="needed", color="black", linestyle="--", linewidth=1)
+    ax.axvline(needed, label="needed", color=INK, linestyle="--", linewidth=1)
     ax.set(xlabel="score (deviations above a stranger's)", ylim=(max(len(scores), 3) - 0.5, -0.5))
-    ax.legend(loc="lower right")
+    legend(ax)
