@@ -12,7 +12,7 @@ from workbench.heads.bluescreen import foreground, has_blue_screen
 
 Boxes = Callable[[], np.ndarray]  # returns (frames, 3): x, y, size; NaN where there is no head
 
-WORKING_SIZE = 300  # a larger foreground is shrunk towards this many pixels across
+WORKING_SIZE = 250  # a larger foreground is shrunk towards this many pixels across
 PATCH = 8  # pixels on the side of what is followed: a larger patch bends with the face
 SPACING = 0.04  # between corners, as a share of the foreground
 CROWD = 0.6  # points that come nearer than this share of the spacing are turning out of view
@@ -38,6 +38,14 @@ class Tracks:
         ids = np.intersect1d(self.ids[frames[0]], self.ids[frames[-1]], assume_unique=True)
         rows = [self.points[f][np.searchsorted(self.ids[f], ids)] for f in frames]
         return ids, np.array(rows, float)
+
+    def sightings(self, ids: np.ndarray, frames: np.ndarray) -> np.ndarray:
+        """The positions (F, P, 2) of some points in some frames; NaN where they are not seen."""
+        seen = np.full((len(frames), len(ids), 2), np.nan)
+        for row, frame in zip(seen, frames, strict=True):
+            _, here, there = np.intersect1d(ids, self.ids[frame], True, return_indices=True)
+            row[here] = self.points[frame][there]
+        return seen
 
 
 def follow_points(frames: Iterable[np.ndarray], boxes: Boxes | None = None) -> Tracks:

@@ -12,8 +12,8 @@ from scipy.spatial.transform import Rotation
 ITERATIONS = 7
 
 
-def adjust(tracks: np.ndarray, R: np.ndarray) -> tuple[np.ndarray, float]:
-    """The shape (P, 3) and k that fit tracks (F, P, 2; NaN if unseen), from rotations near R."""
+def adjust(tracks: np.ndarray, R: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The rotations near R, shape (P, 3) and k that fit tracks (F, P, 2; NaN where unseen)."""
     frames, points = tracks.shape[:2]
     t, X, k = np.tile([0.0, 0, 1], (frames, 1)), np.zeros((points, 3)), 0.0
     for iteration in range(-1, ITERATIONS):
@@ -37,15 +37,16 @@ def adjust(tracks: np.ndarray, R: np.ndarray) -> tuple[np.ndarray, float]:
         X = X + (V_inverse @ (point_pull - W.mT @ step[:, None]))[..., 0]
         R, t = _moved(R, t, step[:-1].reshape(frames, 6))
         k += step[-1]
-    return X, float(k)
+    return R, X, float(k)
 
 
 def locate(tracks: np.ndarray, R: np.ndarray, X: np.ndarray, k: float) -> np.ndarray:
     """The rotations (F, 3, 3), near R, that put a known shape X on its tracks (F, P, 2)."""
-    shift = tracks.mean(axis=1) - R[:, :2] @ X.mean(axis=0)
-    t = np.column_stack([shift, np.ones(len(R))])
-    for iteration in range(4):
-        r, by_pose, _, _ = _linearise(tracks, R, t, X, k, robust=iteration > 1)
+    t = np.tile([0.0, 0, 1], (len(R), 1))
+    for iteration in range(5):
+        r, by_pose, _, _ = _linearise(tracks, R, t, X, k, robust=iteration > 0)
+        if iteration < 2:  # shift first: on a nearly flat patch, a free turn could flip over
+            by_pose[..., :3] = 0
         J = by_pose.reshape(len(R), -1, 6)
         step = np.linalg.solve(J.mT @ J + 1e-6 * np.eye(6), J.mT @ r.reshape(len(R), -1, 1))
         R, t = _moved(R, t, step[..., 0])

@@ -76,18 +76,15 @@ def _chain(rotations: np.ndarray, frames: range, local: np.ndarray) -> slice:
 
 def _refine(refined: np.ndarray, windows: list[Window], rough: np.ndarray, tracks: Tracks) -> None:
     """Carry `refined` on through some windows, with one shape and one lens for all of them."""
-    kept = [each.ids[each.removed_by == ""] for each in windows]
-    ids = np.unique(np.concatenate(kept))
-    keys = sorted({w.frames[key] for w in windows for key in key_frames(w.kept, KEY_FRAMES)})
-    seen = np.full((len(keys), len(ids), 2), np.nan)
-    for row, key in zip(seen, keys, strict=True):
-        _, here, there = np.intersect1d(ids, tracks.ids[key], return_indices=True)
-        row[here] = tracks.points[key][there] - tracks.centre
-    shape, k = adjust(seen, rough[keys])
-    for each, own in zip(windows, kept, strict=True):
-        points = each.kept - tracks.centre
-        near = rough[each.frames.start : each.frames.stop]
-        _chain(refined, each.frames, locate(points, near, shape[np.searchsorted(ids, own)], k))
+    ids = np.unique(np.concatenate([each.ids[each.removed_by == ""] for each in windows]))
+    keys = np.unique([w.frames[key] for w in windows for key in key_frames(w.kept, KEY_FRAMES)])
+    better, shape, k = adjust(tracks.sightings(ids, keys) - tracks.centre, rough[keys])
+    for each in windows:
+        frames, seen = np.array(each.frames), np.isin(ids, each.ids)
+        key = np.searchsorted(keys, frames)
+        near = rough[frames] @ rough[keys[key]].mT @ better[key]
+        points = tracks.sightings(ids[seen], frames) - tracks.centre
+        _chain(refined, each.frames, locate(points, near, shape[seen], k))
 
 
 def _yaw(rotations: np.ndarray) -> np.ndarray:
