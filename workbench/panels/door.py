@@ -63,7 +63,7 @@ class Door(Panel):
         (self.needed,) = ax.plot([], [], "_--", color=INK, markersize=14, label="needed to enter")
         (self.opened,) = ax.plot([], [], "o", color=INK, mfc="none", ms=13, label="opens")
         ax.set(xlim=(-STEP / 2, ANGLES[-1] + STEP / 2), xticks=ANGLES, xlabel="turned (°)")
-        ax.set(ylim=(-2, 11), yticks=range(0, 11, 2), ylabel="score (deviations)")
+        ax.set(ylim=(-2, 15), yticks=range(0, 16, 3), ylabel="score (deviations)")
         legend(ax)
         for line in ax.lines:
             self.moving(line)
@@ -84,7 +84,7 @@ class Door(Panel):
         self.picture.image = tile([views.get(angle, self.unseen) for angle in ANGLES], gap=4)
 
         def scores(name: str) -> list[float]:
-            return [np.clip(look.scores.get(name, np.nan), -1.8, 10.6) for look in seen]
+            return [np.clip(look.scores.get(name, np.nan), -1.8, 14.6) for look in seen]
 
         others = [[*scores(name), np.nan] for name in index.names if name != who]
         self.others.set_data([*x, np.nan] * len(others), np.ravel(others))

@@ -32,6 +32,7 @@ class RecognitionTest(Panel):
         self.faces, self._summary = faces, ""
         self._at = lru_cache(1024)(lambda *arguments: evaluate(faces, *arguments))
         self._run = lru_cache(32)(self._evaluate)
+        self._shades = lru_cache(1)(lambda results: plot.shades(results.confusion()))
         days = [("the same day", "same"), ("another day", "other")]
         filmed_again = any(OTHER_DAY in takes for takes in faces["paper"].values())
         self.progress = widgets.FloatProgress(max=1, layout={"width": "90px"})
@@ -95,7 +96,7 @@ class RecognitionTest(Panel):
         self.cursor = self.moving(by_angle.axvline(0, color=RED, linewidth=1))
         cells = halves[1].subplots()
         self.cells = self.moving(plot.confusion(cells, self.results.confusion()))
-        (self.ring,) = cells.plot([], [], "s", color=INK, markerfacecolor="none", markersize=17)
+        (self.ring,) = cells.plot([], [], "s", color=INK, mfc="none", ms=17, clip_on=False)
         self.moving(self.ring)
         title = "One test, and its nearest enrolled views"
         self.picture = self.moving(Picture(seen, np.zeros((1, SHOWN + 1)), title))
@@ -112,7 +113,7 @@ class RecognitionTest(Panel):
         test, shares = tests.iloc[self["test"]], results.by_angle()
         self.line.set_data(shares.index, 100 * shares)
         self.cursor.set_xdata([test["angle"]] * 2)
-        self.cells.set_array(plot.shades(results.confusion()))
+        self.cells.set_array(self._shades(results))
         self.ring.set_data([names.index(test["predicted"])], [names.index(test["person"])])
 
         crops = [people[test["person"]][test["take"]].crops[test["view"]]]
@@ -122,7 +123,9 @@ class RecognitionTest(Panel):
             enrolled, same = people[who][results.enrolled[who]], who == test["person"]
             crops.append(enrolled.crops[nearest(np.abs(enrolled.angles), test["angle"])])
             far = distance / crops[0].size if self["method"] == "paper" else distance
-            label.set(text=f"{who} {'✓' if same else '✗'}\n{far:.2f} apart", color=BLUE if same else RED)
+            label.set(
+                text=f"{who} {'✓' if same else '✗'}\n{far:.2f} apart", color=BLUE if same else RED
+            )
         self.picture.image = tile(crops, SHOWN + 1, gap=4)
 
         summary, self._summary = self._summary, ""
