@@ -58,6 +58,27 @@ def scene(rng: np.random.Generator) -> np.ndarray:
     return picture.clip(0, 255).astype(np.uint8)
 
 
+def thing(rng: np.random.Generator) -> np.ndarray:
+    """A lit, rounded, bumpy thing with dark marks, (SIDE, SIDE, 2): grey times opacity, opacity."""
+    mask, marks = np.zeros((2, SIDE, SIDE), np.uint8)
+    for _ in range(rng.integers(1, 6)):
+        centre, axes = rng.normal(SIDE / 2, 20, 2).tolist(), rng.uniform(25, 110, 2).tolist()
+        cv2.ellipse(mask, (centre, axes, rng.uniform(0, 180)), 255, -1)
+    for _ in range(rng.integers(0, 8)):
+        centre, axes = rng.normal(SIDE / 2, 22, 2).tolist(), np.exp(rng.uniform(1, 3.6, 2)).tolist()
+        cv2.ellipse(marks, (centre, axes, rng.uniform(0, 180)), int(rng.uniform(80, 240)), -1)
+    grain = cv2.resize(rng.standard_normal([rng.integers(15, 90)] * 2, np.float32), mask.shape)
+    height = 7 * np.sqrt(cv2.distanceTransform(mask, cv2.DIST_L2, 5)) + texture(rng) * rng.random()
+    height += 3 * rng.random() ** 2 * grain
+    if rng.random() < 0.3:  # as animals and toys are
+        for layer in (mask, marks, height):
+            layer[:, SIDE // 2 :] = layer[:, SIDE // 2 - 1 :: -1]
+    (dy, dx), (x, y) = np.gradient(cv2.blur(height, (3, 3))), rng.normal(0, 0.7, 2)
+    lit = ((1 + x * dx + y * dy) / np.sqrt((1 + dx**2 + dy**2) * (1 + x**2 + y**2))).clip(0)
+    grey = (rng.uniform(10, 90) + rng.uniform(40, 165) * lit) * (1 - marks / 255) * (mask / 255)
+    return cv2.blur(np.dstack([grey, mask]).astype(np.uint8), (2, 2))
+
+
 def backgrounds(outside: Path, count: int, seed: int) -> np.ndarray:
     """Drawn scenes, and the room at the sides of the CMU pictures, (count, SIDE, SIDE)."""
     rng = np.random.default_rng(seed)
@@ -68,4 +89,10 @@ def backgrounds(outside: Path, count: int, seed: int) -> np.ndarray:
         sides = [photo[:, side] for photo in photos for side in (np.s_[:20], np.s_[-20:])]
         return cv2.resize(np.hstack(sides), (SIDE, SIDE))
 
-    return np.stack([room() if i % 16 == 0 else scene(rng) for i in range(count)])
+    def still_life() -> np.ndarray:
+        grey, opacity = np.moveaxis(thing(rng), 2, 0)
+        behind = scene(rng) if rng.random() < 0.4 else rng.uniform(0, 255)
+        return (grey + behind * (1 - opacity / 255)).clip(0, 255).astype(np.uint8)
+
+    kinds = [room] + [still_life] * 6 + [lambda: scene(rng)] * 9
+    return np.stack([kinds[i % len(kinds)]() for i in range(count)])

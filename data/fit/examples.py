@@ -1,6 +1,6 @@
 """Labelled heads, and the endless distorted examples that the networks learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -65,8 +65,8 @@ def warp(
 def pieces(rng: Rng, backgrounds: np.ndarray, count: int, side: int) -> np.ndarray:
     """Random pieces (count, side, side) of the backgrounds."""
     angles = rng.uniform(0, 6.3, count) * (rng.random(count) < 0.4)
-    linear = rotations(angles) * np.exp(rng.uniform(-0.7, 0.8, (count, 1, 1)))
-    old = rng.uniform(0.2, 0.8, (count, 2)) * backgrounds.shape[1]
+    linear = rotations(angles) * np.exp(rng.uniform(-1.0, 0.7, (count, 1, 1)))
+    old = rng.normal(0.5, 0.15, (count, 2)) * backgrounds.shape[1]
     chosen = backgrounds[rng.integers(len(backgrounds), size=count)]
     return warp(chosen, linear, old, np.full((count, 2), side / 2), side, cv2.BORDER_REFLECT)
 
@@ -141,7 +141,7 @@ def patches(rng: Rng, heads: Heads, backgrounds: np.ndarray) -> tuple[np.ndarray
 
 
 def non_heads(rng: Rng, heads: Heads, backgrounds: np.ndarray) -> np.ndarray:
-    """Patches of clutter, and of hair, necks, clothes and parts of faces: 3 for each head."""
+    """Patches of clutter; of hair, necks and parts of faces; and of decoys: 4 for each head."""
     n, unit = len(heads), nn.PATCH / nn.MARGIN
     close_up = rng.random(n) < 0.3
     sizes = unit * np.where(close_up, rng.uniform(2.4, 4, n), rng.uniform(0.8, 2.4, n))
@@ -150,7 +150,21 @@ def non_heads(rng: Rng, heads: Heads, backgrounds: np.ndarray) -> np.ndarray:
     parts = place(rng, heads, backgrounds, centres, sizes, nn.PATCH)[0]
     clutter = pieces(rng, backgrounds, 2 * n, nn.PATCH)
     clutter[::3] = 100 + (clutter[::3] - 100) * rng.uniform(0.03, 0.5)  # walls and skies are faint
-    return finish(rng, np.concatenate([parts, clutter]), backgrounds)
+    centres, sizes = rng.normal(nn.PATCH / 2, 2, (n, 2)), rng.uniform(0.85, 1.15, n) * unit
+    false = place(rng, decoys(rng, heads, backgrounds), backgrounds, centres, sizes, nn.PATCH)[0]
+    return finish(rng, np.concatenate([parts, clutter, false]), backgrounds)
+
+
+def decoys(rng: Rng, heads: Heads, backgrounds: np.ndarray) -> Heads:
+    """Heads upside down, or with clutter for a face: an outline and shading are not enough."""
+    pictures = heads.pictures.copy()
+    for picture, piece in zip(pictures, pieces(rng, backgrounds, len(heads), SIDE), strict=True):
+        if rng.random() < 0.35:
+            picture[:] = picture[::-1]
+        else:
+            shade = cv2.blur(picture[..., 0], (21, 21)) / (piece.mean() + 10)
+            picture[..., 0] = (shade * (piece + 10)).clip(0, 255) * (picture[..., 1] / 255)
+    return replace(heads, pictures=pictures)
 
 
 def finish(rng: Rng, pictures: np.ndarray, backgrounds: np.ndarray) -> np.ndarray:
@@ -160,13 +174,14 @@ def finish(rng: Rng, pictures: np.ndarray, backgrounds: np.ndarray) -> np.ndarra
 def scenes(rng: Rng, heads: Heads, backgrounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The scanner's view of heads, and at each cell (n, 3, h, w) the shift and log size.
 
-    A quarter of the heads are out of view, and some are too large, to serve as non-heads.
+    A third of the scenes hold only clutter or a decoy, and in some the head is too large to count.
     """
     n = len(heads)
     log_size = np.where(rng.random(n) < 0.8, rng.uniform(-0.42, 0.42, n), rng.uniform(0.8, 1.6, n))
     centres = rng.uniform(0.2, 0.8, (n, 2)) * SCENE
+    heads = decoys(rng, heads[: n // 3], backgrounds) + heads[n // 3 :]
     pictures = place(rng, heads, backgrounds, centres, np.exp(log_size) * nn.SCAN_SIZE, SCENE)[0]
-    pictures[: n // 4], centres[: n // 4] = pieces(rng, backgrounds, n // 4, SCENE), -SCENE
+    pictures[: n // 5], centres[: n // 3] = pieces(rng, backgrounds, n // 5, SCENE), -SCENE
     y, x = np.mgrid[: SCENE // nn.STRIDE, : SCENE // nn.STRIDE]
     shift = (centres[..., None, None] - (np.array([x, y]) + 0.5) * nn.STRIDE) / nn.SCAN_SIZE
     answers = np.concatenate([shift, log_size[:, None, None, None] + 0 * shift[:, :1]], axis=1)

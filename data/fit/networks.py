@@ -71,13 +71,15 @@ def inspector_loss(
     """`fooled` gathers the non-heads that the network took for heads, to show them again."""
     n = len(heads)
     pictures, answers = examples.patches(rng, heads, backgrounds)
-    others = examples.non_heads(rng, heads[-n // 12 :], backgrounds)
+    others = examples.non_heads(rng, heads[-n // 16 :], backgrounds)
     again = [fooled[i] for i in rng.integers(len(fooled), size=16)] if fooled else others[:16]
     out = run(net, np.concatenate([pictures, others, again]))
     fooled.extend(others[(out[n : n + len(others), nn.HEAD] > -2).numpy()])
     wanted = torch.tensor(answers).float()
     is_head = (torch.arange(len(out)) < n).float()
-    found = cross_entropy(out[:, nn.HEAD], is_head, weight=4 - 3 * is_head)
+    weight = 4 - 3 * is_head  # and less for a head whose face is too hidden to read
+    weight[:n] = (4 * torch.exp(-out[:n, nn.LOG_ERROR].detach())).clamp(max=1) ** 2
+    found = 1.5 * cross_entropy(out[:, nn.HEAD], is_head, weight=weight)
     out = out[:n]
     box = (out[:, nn.SHIFT_X : nn.ROLL] - wanted[:, :3]).abs().sum(dim=1)
     roll = (out[:, nn.ROLL] - wanted[:, 3]).abs()

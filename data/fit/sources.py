@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from data.fit.examples import SIDE, Heads
+from data.fit.examples import SIDE, Heads, yaw_of
 from data.fit.networks import NOSE, run
 from data.render.stream import samples
 from workbench.heads import network as nn
@@ -56,11 +56,11 @@ def model_labelled(
     return Heads(pictures, boxes, unit_length(out[:, NOSE]), out[:, nn.ROLL], np.array(people))
 
 
-def pointing04(outside: Path, net: torch.nn.Module, people: range, agreement: float = 0.5) -> Heads:
+def pointing04(outside: Path, net: torch.nn.Module, people: range) -> Heads:
     """Some of Pointing'04's people.
 
-    Its angles are nominal and run large, so they only say which photos share a pose. A label
-    lies between the inspector's answer for the photo and its median for all of that pose.
+    Its angles are nominal and run large, so they are scaled to agree, on the whole, with an
+    inspector that learnt from exact angles.
     """
     table = pd.read_csv(outside / "pointing04-boxes.csv")
     table["person"] = table.file.str[6:8].astype(int)
@@ -71,10 +71,12 @@ def pointing04(outside: Path, net: torch.nn.Module, people: range, agreement: fl
     ]
     heads = model_labelled(net, photos, table.person.tolist())
     tilt, pan = np.array([re.findall(r"[+-]\d+", file) for file in table.file], int).T
-    to_left = np.where(pan[:, None] < 0, [-1, 1, 1], 1)
-    poses = pd.DataFrame(heads.noses * to_left).groupby([tilt, np.abs(pan)])
-    typical = poses.transform("median").to_numpy() * to_left
-    return replace(heads, noses=unit_length(agreement * typical + (1 - agreement) * heads.noses))
+    terms = pd.DataFrame({"product": pan * yaw_of(heads.noses), "square": pan**2})
+    sums = terms.groupby(tilt).transform("sum")
+    scale = (sums["product"] / sums["square"]).fillna(0).to_numpy()  # least squares at each tilt
+    x = -np.sin(np.radians(scale * pan))
+    y_and_z = unit_length(heads.noses[:, 1:]) * np.sqrt(1 - x**2)[:, None]
+    return replace(heads, noses=np.column_stack([x, y_and_z]))
 
 
 def cmu_faces(outside: Path, net: torch.nn.Module, finder: HeadFinder) -> Heads:

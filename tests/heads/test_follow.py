@@ -53,6 +53,14 @@ def test_a_lone_head_is_found_again_anywhere_and_counted():
     assert (boxes[-1], follower.visit) == (FAR, 1)
 
 
+def test_a_neighbour_who_looks_away_for_long_is_still_a_neighbour():
+    assert follow([[BIG, SMALL]] + [[]] * 200 + [[SMALL]] * 9)[0][-1] is None
+
+
+def test_a_neighbour_who_has_left_does_not_bar_the_way_back():
+    assert follow([[BIG, SMALL]] + [[]] * 200 + [[FAR]] * 9)[0][-1] == FAR
+
+
 def test_a_blink_of_the_picture_is_no_new_visit():
     boxes, follower = follow([[BIG], [], [BIG]])
     assert (boxes, follower.visit) == ([BIG, None, BIG], 0)

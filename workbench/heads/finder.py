@@ -16,7 +16,8 @@ SCAN_AREA = 640 * 360  # pixels; a larger picture is reduced to this for scannin
 SMALLEST = 16.0  # pixels on a box's side
 CANDIDATES = 12
 LIKELY = 0.2  # the scanner's score that makes a candidate
-SURE = 0.9  # the inspector's score that makes a head
+SURE = 0.995  # the inspector's score that makes a head
+KEEP = 0.3  # the score above which a head, once found, is still there
 SAME = 0.5  # boxes with a smaller `gap` are on one head
 TOLERANCE = 10.0  # degrees
 
@@ -46,10 +47,12 @@ class HeadFinder:
         """Every head in an RGB or grey picture, largest first."""
         heads: list[Head] = []
         for box in self.scan(image):
-            if all(box.gap(head.box) > SAME for head in heads):
-                head = self.settle(image, box, looks=4, close=0.04)
-                if head.score > SURE and all(head.box.gap(other.box) > SAME for other in heads):
-                    heads.append(head)
+            if not any(_part_of(box, head.box) for head in heads):
+                head = self.settle(image, box, looks=3, close=0.08)
+                if head.score > KEEP:
+                    head = self.inspect(image, head.box, mirror_too=True)
+                if head.score > SURE and not any(_part_of(head.box, h.box) for h in heads):
+                    heads = [h for h in heads if not _part_of(h.box, head.box)] + [head]
         return sorted(heads, key=lambda head: -head.box.size)
 
     def scan(self, image: np.ndarray) -> list[Box]:
@@ -70,16 +73,21 @@ class HeadFinder:
             zoom *= 2
         return [box for _, box in sorted(found, reverse=True)[:CANDIDATES]]
 
-    def inspect(self, image: np.ndarray, box: Box) -> Head:
-        """Look once at a box: is a head there, where exactly, and how does it look?"""
+    def inspect(self, image: np.ndarray, box: Box, mirror_too: bool = False) -> Head:
+        """Look at a box: is a head there, where exactly, and how does it look?
+
+        A head in a mirror is still a head, so `mirror_too` gives a second opinion to average.
+        """
         patch = crop(image, box.scaled(nn.MARGIN), nn.PATCH, grey=True)
         output = self.inspector(nn.standardise(patch))
+        if mirror_too:
+            output = (output + nn.mirrored(self.inspector(nn.standardise(patch[:, ::-1])))) / 2
         answer = output.tolist()
         box = _moved(box, answer)
         visible = 0 < box.x < image.shape[1] and 0 < box.y < image.shape[0] and box.size > SMALLEST
         score = float(expit(answer[nn.HEAD])) if visible else 0.0
         roll, error = math.degrees(answer[nn.ROLL]), math.exp(answer[nn.LOG_ERROR])
-        return Head(box, score, roll, error, output[nn.FEATURES].copy())
+        return Head(box, score, roll, error, output[nn.FEATURES])
 
     def settle(self, image: np.ndarray, box: Box, looks: int, close: float) -> Head:
         """Inspect again from the corrected box, until the correction is a gap under `close`."""
@@ -89,6 +97,12 @@ class HeadFinder:
                 break
             box = head.box
         return head
+
+
+def _part_of(box: Box, head: Box) -> bool:
+    """Whether a box is on this head again, or on its ear or eye."""
+    inside = math.hypot(box.x - head.x, box.y - head.y) < 0.6 * head.size
+    return box.gap(head) < SAME or (inside and box.size < head.size / 2)
 
 
 def _moved(box: Box, answer: list[float]) -> Box:

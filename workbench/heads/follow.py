@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from workbench.heads.boxes import Box
-from workbench.heads.finder import SAME, Head, HeadFinder
+from workbench.heads.finder import KEEP, SAME, Head, HeadFinder
 
-KEEP = 0.3  # the inspector's score above which a followed head is still there
 NEAR = 1.5  # the `gap` that a head may move between two sightings and still be known by its place
 EAGER = 0.5  # seconds after a loss in which every frame is searched
 PAUSE = 0.1  # seconds between searches after that
+GONE = 2.0  # seconds without a sighting after which other people have left
 
 Point = tuple[float, float]
 
@@ -30,7 +30,8 @@ class HeadFollower:
         self.others: list[Box] = []
         self.visit = 0
         self._frame: np.ndarray | None = None  # the frame before, if the head was in it
-        self._seen = self._searched = -math.inf
+        # The times of the last sighting of the head, of anyone else, and of the last search.
+        self._seen = self._company = self._searched = -math.inf
 
     def update(self, frame: np.ndarray, time: float) -> Head | None:
         """The head in the next frame (RGB or grey, at `time` seconds), or None."""
@@ -39,9 +40,9 @@ class HeadFollower:
             head = self.finder.settle(frame, self.box, looks=3, close=0.15)
             if head.score < KEEP or head.box.gap(self.box) > 2 * SAME:
                 head = None
-                self._note_others(self.finder.find(self._frame), self.box)
+                self._note_others(self.finder.find(self._frame), self.box, time)
         if head is None and (time - self._seen < EAGER or time - self._searched >= PAUSE):
-            head, self._searched = self._choose(self.finder.find(frame)), time
+            head, self._searched = self._choose(self.finder.find(frame), time), time
             if head and self.box:
                 self.visit += time - self._seen > EAGER or head.box.gap(self.box) > NEAR
         self._frame = frame if head else None
@@ -49,30 +50,33 @@ class HeadFollower:
             self.box, self._seen = head.box, time
         return head
 
-    def _choose(self, heads: list[Head]) -> Head | None:
+    def _choose(self, heads: list[Head], time: float) -> Head | None:
         """Pick our head from those found in a frame."""
         if not (last := self.box):
             if point := self.point:
                 heads = sorted(heads, key=lambda head: _reach(head.box, point))
                 heads = heads if heads and _reach(heads[0].box, point) < 1 else []
-            self.others = [head.box for head in heads[1:]]
+            if heads:
+                self._note_others(heads, heads[0].box, time)
             return heads[0] if heads else None
 
+        alone = len(heads) == 1 and time - self._company > GONE
+
         def is_ours(box: Box) -> bool:
-            if not self.others:
-                return len(heads) == 1 or box.gap(last) < NEAR
-            return box.gap(last) < min(NEAR, *(box.gap(other) for other in self.others))
+            theirs = min((box.gap(other) for other in self.others), default=math.inf)
+            return box.gap(last) < min(NEAR, theirs) or (alone and theirs > NEAR)
 
         candidates = [head for head in heads if is_ours(head.box)]
         ours = min(candidates, key=lambda head: head.box.gap(last), default=None)
-        self._note_others(heads, ours.box if ours else None)
+        self._note_others(heads, ours.box if ours else None, time)
         return ours
 
-    def _note_others(self, heads: list[Head], ours: Box | None) -> None:
+    def _note_others(self, heads: list[Head], ours: Box | None, time: float) -> None:
         """Move the other people's boxes to where they are now, and add any newcomers."""
         now = [head.box for head in heads if not ours or head.box.gap(ours) > SAME]
         unseen = [old for old in self.others if all(old.gap(box) > 2 * SAME for box in now)]
         self.others = now + unseen
+        self._company = time if now else self._company
 
 
 def _reach(box: Box, point: Point) -> float:

@@ -23,6 +23,14 @@ PREFERRED = np.linspace(-120, 120, 9)
 FEATURES = slice(6, 6 + len(PREFERRED))
 
 
+def mirrored(output: np.ndarray) -> np.ndarray:
+    """What the inspector's output for a patch says about that patch's mirror image."""
+    other = output.copy()
+    other[[SHIFT_X, ROLL]] *= -1
+    other[FEATURES] = output[FEATURES][::-1]
+    return other
+
+
 def standardise(patch: np.ndarray) -> np.ndarray:
     """Give a grey patch mean 0 and deviation about 1, so that exposure does not matter."""
     mean, deviation = (value.item() for value in cv2.meanStdDev(patch))
@@ -44,4 +52,4 @@ class Network:
 
     def __call__(self, picture: np.ndarray) -> np.ndarray:
         self.net.setInput(picture[None, None])
-        return self.net.forward()[0]
+        return self.net.forward()[0].copy()
