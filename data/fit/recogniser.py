@@ -1,7 +1,7 @@
 """Fit the default recogniser: `python -m data.fit.recogniser`, with WORKBENCH_DATA set.
 
 It makes data/models/recogniser.npz, and for the benchmark one in each of data/folds/0 and 1 that
-never saw the odd-numbered, or the even-numbered, people of Pointing'04.
+never saw the odd-numbered, or the even-numbered, people of Pointing'04. Fit the trackers first.
 """
 
 import os
@@ -21,6 +21,7 @@ from data.render.geometry import angles
 from data.render.stream import Sample, samples
 from workbench import datasets
 from workbench.heads.boxes import Box, crop
+from workbench.heads.finder import HeadFinder
 from workbench.media.clips import open_clip
 from workbench.recognition.descriptor import (
     ANGLES,
@@ -91,16 +92,17 @@ def with_features(table: pd.DataFrame, aligner: np.ndarray) -> pd.DataFrame:
     return table.assign(features=[aligned_features(*view, aligner) for view in views])
 
 
-def real(outside: Path) -> pd.DataFrame:
-    """Pointing'04 and the CMU faces, as the default tracker sees them. `level` views calibrate."""
+def real(outside: Path, tracker: Path, left_out: range) -> pd.DataFrame:
+    """Pointing'04 and the CMU faces, as a folder's tracker sees them. `level` views calibrate."""
     pointing = datasets.pointing04(outside / "pointing04", level=False).truth
-    pointing = pointing[pointing["pitch_deg"].abs() <= 30]
+    kept = ~pointing["person"].isin([f"p{number:02}" for number in left_out])
+    pointing = pointing[kept & (pointing["pitch_deg"].abs() <= 30)]
     pointing = pointing.assign(level=pointing["pitch_deg"] == 0)
     files = sorted(outside.glob("cmu_faces/*/*_open.pgm"))
     cmu = pd.DataFrame({"file": files, "person": [file.parent.name for file in files]})
     table = pd.concat([pointing, cmu.assign(level=False)], ignore_index=True)
     clip = open_clip(list(table["file"]))
-    found = track(clip)
+    found = track(clip, finder=HeadFinder(tracker), model=tracker / "robust.npz")
     seen = np.flatnonzero(np.isfinite(found.yaw))
     faces = boxed_faces(clip, seen, found.yaw[seen], found.boxes[seen], found.rolls[seen])
     return table.iloc[seen].assign(yaw=faces.angles, crop=list(faces.crops))
@@ -167,10 +169,8 @@ def learn_from_renders(outside: Path) -> Drawn:
 
 def main(outside: Path) -> None:
     drawn = learn_from_renders(outside)
-    people = with_features(real(outside), drawn.aligner)
     for folder, numbers in LEFT_OUT.items():
-        recogniser = fit(drawn, people[~people["person"].isin([f"p{n:02}" for n in numbers])])
-        (DATA / folder).mkdir(parents=True, exist_ok=True)
+        recogniser = fit(drawn, with_features(real(outside, DATA / folder, numbers), drawn.aligner))
         recogniser.save(DATA / folder / "recogniser.npz")
         print(folder, recogniser.strangers)
 
