@@ -1,6 +1,5 @@
 """Whole pipelines: a clip, a photo or a live camera in, yaw out."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
@@ -128,13 +127,13 @@ def track(
         return _factorize(clip, point, progress)
     model = choose_model(method, model)
     seen = observe(clip, model.features, model.templates.shape[-1], point, finder, progress)
-    rows = np.concatenate([_rows(batch, model) for batch in _batches(seen)])
-    time, confidence, rolls, visit = rows[:, :4].T
-    visit = np.fmax.accumulate(np.nan_to_num(visit)).astype(int)
-    unread = Track(
-        time, time, time, confidence, rows[:, 4:7], rolls, visit, rows[:, 7:], clip.files
-    )
-    return unread.refiltered(model)
+    parts = []
+    while batch := list(islice(seen, 512)):  # so that only results pile up, and not samples
+        parts.append(_columns(batch, model))
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    columns["visit"] = np.maximum.accumulate(columns["visit"])
+    unread = np.full(len(columns["time"]), np.nan)
+    return Track(yaw=unread, raw=unread, files=clip.files, **columns).refiltered(model)
 
 
 def estimate(image: Any, method: str | None = None, *, model: Model = None) -> Estimate:
@@ -163,37 +162,40 @@ class LiveTracker:
     def update(self, frame: np.ndarray, time: float) -> Estimate:
         """Take the next RGB frame, at `time` seconds."""
         head = self.observer(frame, time)
-        row = _rows([(time, head)], self.model)[0]
-        responses = unit_length(row[7:])
-        yaw = raw = self.model.read(responses[None])[0]
+        columns = _columns([(time, head)], self.model)
+        yaw = raw = self.model.read(columns["responses"])[0]
+        if head is None or np.isnan(raw):
+            self.kalman.step(np.full(len(self.model.views), np.nan), time)
+            return Estimate()
         if self.model.kalman:
-            responses = self.kalman.step(responses if np.isfinite(raw) else responses * raw, time)
+            responses = self.kalman.step(unit_length(columns["responses"][0]), time)
             yaw = self.model.read(responses[None])[0]
         if self.model.average:
             yaw = self.average.step(yaw, time)
-        if head is None or np.isnan(raw):
-            return Estimate()
-        return Estimate(float(yaw), float(raw), float(row[1]), head.box)
+        return Estimate(float(yaw), float(raw), float(columns["confidence"][0]), head.box)
 
 
-def _batches(seen: Iterator[tuple[float, Observation | None]]) -> Iterator[list]:
-    while batch := list(islice(seen, 512)):
-        yield batch
-
-
-def _rows(batch: list[tuple[float, Observation | None]], model: YawModel) -> np.ndarray:
-    """A row a frame: time, confidence, roll, visit, the box's three values, the responses."""
-    rows = np.full((len(batch), 7 + len(model.views)), np.nan)
-    rows[:, 0], rows[:, 1] = [time for time, _ in batch], 0
-    found = [i for i, (_, head) in enumerate(batch) if head]
-    if heads := [head for _, head in batch if head]:
-        rows[found, 1:7] = [(head.confidence, head.roll, head.visit, *head.box) for head in heads]
-        rows[found, 7:] = model.respond(np.array([head.sample for head in heads]))
+def _columns(batch: list[tuple[float, Observation | None]], model: YawModel) -> dict[str, Any]:
+    """Some frames' share of a Track's arrays."""
+    blank = np.full(model.templates.shape[1:], np.nan)
+    nobody = Observation(blank, Box(np.nan, np.nan, np.nan), confidence=0.0)
+    samples, boxes, rolls, confidence, visit = map(
+        np.array, zip(*(head or nobody for _, head in batch), strict=True)
+    )
+    responses = model.respond(samples)
     if model.features == "edges":  # the paper's closing idea: the response as a head detector
-        best = rows[:, 7:].max(axis=1)
-        rows[:, 1] = np.where(best >= WEAKEST, best, 0)
-        rows[~(best >= WEAKEST), 4:] = np.nan
-    return rows
+        best = responses.max(axis=1)
+        found = best >= WEAKEST
+        confidence, boxes[~found], responses[~found] = np.where(found, best, 0), np.nan, np.nan
+    time = np.array([time for time, _ in batch], float)
+    return {
+        "time": time,
+        "confidence": confidence,
+        "boxes": boxes,
+        "rolls": rolls,
+        "visit": visit,
+        "responses": responses,
+    }
 
 
 def _factorize(clip: Clip, point: Point | None, progress: bool) -> Track:

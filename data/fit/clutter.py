@@ -5,6 +5,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from workbench.media.pictures import read_picture
+
 SIDE = 192
 
 
@@ -85,7 +87,7 @@ def backgrounds(outside: Path, count: int, seed: int) -> np.ndarray:
     files = sorted(outside.glob("cmu_faces/*/*.pgm"))
 
     def room() -> np.ndarray:
-        photos = [cv2.imdecode(np.fromfile(f, np.uint8), 0) for f in rng.choice(np.array(files), 4)]
+        photos = [read_picture(file)[..., 0] for file in rng.choice(np.array(files), 4)]
         sides = [photo[:, side] for photo in photos for side in (np.s_[:20], np.s_[-20:])]
         return cv2.resize(np.hstack(sides), (SIDE, SIDE))
 

@@ -11,7 +11,7 @@ from tests.benchmarks.table import heading, row
 SEED = 900  # fitting uses lower seeds, and no two seeds share a person
 
 
-def measure(count=4000):
+def measure(count=14_000):
     rng, rows = np.random.default_rng(SEED), []
     for sample in samples(SEED, count, 192, views=4, tilt=0.5):
         opacity = sample.image[..., 3:] / 255

@@ -18,7 +18,6 @@ FOLDS = Path(__file__).parents[2] / "data" / "folds"
 PEERS = {"mediapipe": "MediaPipe", "lwhpe": "Lightweight-HPE", "3ddfa": "3DDFA_V2"}
 # The clips of formats/ that show no face, model-labelled from their frames.
 FACELESS = """dolbyVision-hdr h265_with_metadata_track hdr10-av1 hlg10-color-test sowt-with-video
-internal_emulator_transformer_output_180_rotated internal_emulator_transformer_output_270_rotated
 pixel7_videoOnly_cleaned bbb_2500ms rotate-buck-bunny sar_2x1 ios9 weird_aspect.small
 chrome57 firefox55nightly"""
 

@@ -132,8 +132,8 @@ class YawModel:
     def load(cls, path: str | Path) -> "YawModel":
         """Read a file that `save` wrote."""
         try:
-            with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
-                values = dict(archive)
+            with Path(path).open("rb") as file:
+                values: dict[str, Any] = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
             values |= json.loads(str(values.pop("settings")))
             if values.pop("format") <= FORMAT:
                 rbfn = RBFN(*(values.pop(name) for name in ("centres", "weights", "spread")))
