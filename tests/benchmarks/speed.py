@@ -45,7 +45,7 @@ def against_filterpy(count=100_000):
     responses = np.resize(model.train_responses, (count, 5))
     kalman = KalmanFilter(10, 5)
     kalman.F, kalman.H, kalman.R = np.eye(10) + np.eye(10, k=5), np.eye(5, 10), model.R
-    kalman.Q = model.eta * np.diag([0] * 5 + [1] * 5)
+    kalman.x, kalman.Q = np.zeros(10), model.eta * np.diag([0] * 5 + [1] * 5)
     theirs = timeit(lambda: kalman.rts_smoother(*kalman.batch_filter(responses)[:2]), number=1)
     ours = timeit(lambda: model.filter(responses, times), number=5) / 5
     label = f"Re-filtering {count:,} frames: {1000 * ours:.0f} ms, filterpy {theirs:.1f} s"
