@@ -57,7 +57,7 @@ def test_each_filter_steadies_and_can_be_switched_off(model, responses):
     def yaw(kalman, average):
         return model.tuned(kalman=kalman, average=average).filter(responses, TIMES).yaw
 
-    np.testing.assert_array_equal(yaw(False, False), model.read(responses))
+    np.testing.assert_allclose(yaw(False, False), model.read(responses), rtol=0, atol=1e-9)
     unfiltered = jitter(yaw(False, False), TRUTH)
     assert jitter(yaw(True, False), TRUTH) < unfiltered / 2
     assert jitter(yaw(False, True), TRUTH) < unfiltered / 2

@@ -16,6 +16,7 @@ import numpy as np
 import traitlets
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from threadpoolctl import ThreadpoolController
 
 from workbench.errors import InputError
 from workbench.plots import style
@@ -56,6 +57,7 @@ class Panel:
         self.screen = Screen()
         self._lock = threading.RLock()  # JupyterLab calls back on another thread than the cells'.
         self._held = False
+        self._pools = ThreadpoolController()
         self.rebuild()
         self.refresh()
         for control in controls.values():
@@ -125,7 +127,8 @@ class Panel:
 
     def refresh(self) -> None:
         """Update, draw the moving artists over the kept background, and send the picture."""
-        with self._lock, matplotlib.rc_context(style.STYLE):
+        # BLAS threads spin on after their work, and would take the cores that the browser needs.
+        with self._lock, matplotlib.rc_context(style.STYLE), self._pools.limit(limits=1):
             readout = self.update()
             canvas = self.figure.agg
             dpi = self.screen.width / style.WIDTH

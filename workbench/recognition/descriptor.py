@@ -37,7 +37,7 @@ def blend(yaw: np.ndarray) -> np.ndarray:
 
 def clues(picture: np.ndarray, yaw: float) -> np.ndarray:
     """What a crop's correction is read from: its edges, weighed as frontal and as profile."""
-    seen, frontal = np.append(edges(straighten(picture, yaw)), 1), np.cos(np.radians(yaw))
+    seen, frontal = np.append(edges(straighten(picture, yaw)), [1.0]), np.cos(np.radians(yaw))
     return np.outer([frontal, 1 - frontal], seen).astype(np.float32).ravel()
 
 
