@@ -1,6 +1,8 @@
-"""Fit the shipped yaw models from nothing: `python -m data.fit`, with WORKBENCH_DATA set."""
+"""Fit every shipped model from nothing: `python -m data.fit`, with WORKBENCH_DATA set."""
 
 import os
+import subprocess
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -32,6 +34,8 @@ def main() -> None:
         ):
             for job in [pool.submit(step) for step in together]:
                 job.result()
+    for module in ("data.fit.recogniser", "workbench.evaluation.takes"):  # both use the tracker
+        subprocess.run([sys.executable, "-m", module], check=True)
 
 
 if __name__ == "__main__":
