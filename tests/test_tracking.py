@@ -88,6 +88,11 @@ def test_live_tracking_is_the_causal_filter(method):
     np.testing.assert_allclose(yaw, expected, atol=1e-6)
 
 
+def test_a_live_frame_that_is_not_a_picture_is_named():
+    with pytest.raises(wb.InputError, match="give RGB uint8"):
+        wb.LiveTracker().update(np.zeros((120, 160, 3)), 0)
+
+
 def test_the_csv_has_a_row_a_frame(room, track, tmp_path):
     track.to_csv(tmp_path / "yaw.csv")
     table = pd.read_csv(tmp_path / "yaw.csv")

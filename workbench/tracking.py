@@ -12,7 +12,7 @@ from workbench.errors import InputError
 from workbench.heads.boxes import Box
 from workbench.heads.finder import HeadFinder
 from workbench.heads.follow import Point
-from workbench.media.clips import Clip, open_clip
+from workbench.media.clips import Clip, as_rgb, open_clip
 from workbench.media.output import write_csv
 from workbench.observing import Observation, Observer, observe
 from workbench.resources import shipped
@@ -161,7 +161,7 @@ class LiveTracker:
 
     def update(self, frame: np.ndarray, time: float) -> Estimate:
         """Take the next RGB frame, at `time` seconds."""
-        head = self.observer(frame, time)
+        head = self.observer(as_rgb(frame), time)
         columns = _columns([(time, head)], self.model)
         yaw = raw = self.model.read(columns["responses"])[0]
         if head is None or np.isnan(raw):
