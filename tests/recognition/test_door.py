@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from workbench.recognition.descriptor import Strangers, unit
+from workbench.recognition.descriptor import Strangers
 from workbench.recognition.door import decide
 from workbench.recognition.index import Index
+from workbench.yaw.templates import unit_length
 
 YAW = np.arange(0.0, 91, 15)
 LENGTH = 400
@@ -13,7 +14,7 @@ STRANGERS = Strangers(0, 0.03, 0.05)
 def person(seed):
     """Views whose cosines with another person's follow STRANGERS, near enough."""
     random = np.random.default_rng(seed)
-    return unit(random.normal(size=(len(YAW), LENGTH)) + random.normal(size=LENGTH))
+    return unit_length(random.normal(size=(len(YAW), LENGTH)) + random.normal(size=LENGTH))
 
 
 def gallery(count):
@@ -22,7 +23,7 @@ def gallery(count):
 
 
 def like(seed, cosine):
-    return unit(cosine * person(seed) + np.sqrt(1 - cosine**2) * person(99_999))
+    return unit_length(cosine * person(seed) + np.sqrt(1 - cosine**2) * person(99_999))
 
 
 def test_a_clear_frontal_view_is_enough_wherever_it_comes_in_the_clip():
@@ -59,7 +60,7 @@ def test_two_people_who_match_equally_get_no_name():
 
 
 def test_a_camera_that_makes_everyone_alike_lets_no_stranger_in():
-    views = [unit(person(n) + 0.7 * person(777)) for n in range(11)]
+    views = [unit_length(person(n) + 0.7 * person(777)) for n in range(11)]
     index = Index([str(n) for n in range(10) for _ in YAW], np.tile(YAW, 10), np.vstack(views[:10]))
     assert decide(index, views[10], YAW, STRANGERS).name is None
     assert decide(index, views[4], YAW, STRANGERS).name == "4"

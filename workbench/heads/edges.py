@@ -18,12 +18,16 @@ def edge_threshold(strength: np.ndarray) -> float:
     return 2 * float(np.sqrt(np.mean(strength**2)))
 
 
+def square_about(edges: np.ndarray) -> Box | None:
+    """The tightest square about the true pixels of a mask (h, w), or None if there are none."""
+    left, top, width, height = cv2.boundingRect(edges.view(np.uint8))
+    return Box(left + width / 2, top + height / 2, max(width, height)) if width else None
+
+
 def edge_box(image: np.ndarray) -> Box | None:
     """The tightest square about the extreme edges, or None if the picture has no edges."""
     strength = edge_strength(image)
-    edges = (strength > edge_threshold(strength)).astype(np.uint8)
-    left, top, width, height = cv2.boundingRect(edges)
-    return Box(left + width / 2, top + height / 2, max(width, height)) if width else None
+    return square_about(strength > edge_threshold(strength))
 
 
 def edge_crop(image: np.ndarray, pixels: int = PIXELS) -> np.ndarray:

@@ -8,7 +8,6 @@ import numpy as np
 
 from workbench.evaluation.yaw import crops
 from workbench.heads import bluescreen, edges
-from workbench.heads.boxes import Box
 from workbench.media.clips import open_clip
 from workbench.panels.base import Panel
 from workbench.panels.controls import slider
@@ -59,8 +58,7 @@ class EdgeCropper(Panel):
             cv2.circle(image, centre, max(2, len(image) // 60), (40, 40, 40), cv2.FILLED)
         strength = edges.edge_strength(image)
         strong = strength > self["factor"] * edges.edge_threshold(strength)
-        left, top, width, height = cv2.boundingRect(strong.view(np.uint8))
-        box = Box(left + width / 2, top + height / 2, max(width, height)) if width else None
+        box = edges.square_about(strong)
         sample = crops([image], np.array([box or [np.nan] * 3]), self.model.templates.shape[-1])
         shown = image, strength * (255 / max(strength.max(), 1)), strong, sample[0]
         for picture, pixels in zip(self.pictures, shown, strict=True):

@@ -12,6 +12,7 @@ from workbench.errors import InputError
 from workbench.recognition.features import edges, features, straighten
 from workbench.recognition.views import STEP, Faces
 from workbench.resources import shipped
+from workbench.yaw.templates import unit_length
 
 FORMAT = 1
 ANGLES = np.arange(0, 91, STEP)  # at which the mean face is known
@@ -45,10 +46,6 @@ def aligned_features(picture: np.ndarray, yaw: float, aligner: np.ndarray) -> np
     return features(straighten(picture, yaw, clues(picture, yaw) @ aligner))
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-18)[..., None]
-
-
 def to_bytes(vectors: np.ndarray) -> np.ndarray:
     """The directions of vectors (n, d), as int8."""
     return np.round(127 * vectors / (np.abs(vectors).max(axis=1, keepdims=True) + 1e-9)).astype(
@@ -75,11 +72,11 @@ class Recogniser:
     def whiten(self, raw: np.ndarray, yaw: np.ndarray) -> np.ndarray:
         """Take the angle's mean face from features (n, d), then damp light, pose and expression."""
         own = raw - blend(yaw) @ self.means
-        return unit(own - (own @ self._directions.T * self.damping) @ self._directions)
+        return unit_length(own - (own @ self._directions.T * self.damping) @ self._directions)
 
     @cached_property
     def _directions(self) -> np.ndarray:
-        return unit(self.nuisance.astype(np.float32))
+        return unit_length(self.nuisance.astype(np.float32))
 
     @cached_property
     def name(self) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from workbench.recognition.descriptor import Recogniser, unit
+from workbench.recognition.descriptor import Recogniser
 from workbench.recognition.views import STEP, Faces, steps
+from workbench.yaw.templates import unit_length
 
 REACH = 25.0  # degrees within which two views count as being at the same angle
 
@@ -24,7 +25,7 @@ class Index:
         # Descriptors lie in a block for each step of angle, so that a view can pass most blocks by.
         step = steps(self._turns)
         blocks = [np.flatnonzero(step == number) for number in np.unique(step)]
-        self._blocks = [(b, unit(descriptors[order[b]].astype(np.float32))) for b in blocks]
+        self._blocks = [(b, unit_length(descriptors[order[b]].astype(np.float32))) for b in blocks]
         pairs = np.unique(np.column_stack([owners, steps(yaw)]), axis=0)
         self.angle_counts = np.bincount(pairs[:, 0])  # at how many angles each person is known
 
