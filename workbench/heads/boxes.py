@@ -1,6 +1,7 @@
-"""A square about a head, and cutting it out of a picture."""
+"""What is known of a head in a picture, and cutting it out."""
 
 import math
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import cv2
@@ -21,6 +22,21 @@ class Box(NamedTuple):
         """How far apart two boxes are in place and size: about 1 when they stand side by side."""
         shift = math.hypot(self.x - other.x, self.y - other.y) / math.sqrt(self.size * other.size)
         return math.hypot(shift, math.log(self.size / other.size))
+
+
+def _unknown(*shape: int) -> np.ndarray:
+    return field(default_factory=lambda: np.full(shape, np.nan))
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """One head in one picture. What its finder does not measure is NaN."""
+
+    box: Box
+    confidence: float = np.nan  # the chance that this is a head, and its yaw right within 10°
+    rotation: np.ndarray = _unknown(3, 3)  # columns: ears, up, nose; x right, y up, z to the camera
+    landmarks: np.ndarray = _unknown(5, 2)  # pixels: two eyes, the nose, two corners of the mouth
+    features: np.ndarray = _unknown(9)  # the network's units, each of which peaks at one yaw
 
 
 def to_grey(image: np.ndarray) -> np.ndarray:
