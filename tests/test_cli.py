@@ -57,7 +57,7 @@ def test_an_unreadable_photo_keeps_its_row_and_fails_the_command(frames, capsys)
     [
         ("track gone\n.mp4", "gone\\n.mp4: no such file"),
         ("track turn.mp4 -o turn.mp4", "an input"),
-        ("track turn.mp4 -o other.mp4", "name of a video"),
+        ("track turn.mp4 -o other.mp4", "end it with .csv"),
         ("track turn.mp4 -o no/a.csv", "cannot write"),
         ("track turn.mp4 turn.mp4", "name a folder"),
         ("track turn.mp4 turn.mp4 -o turn.mp4", "cannot write"),

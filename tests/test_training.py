@@ -33,9 +33,9 @@ def labels(folder, table):
 def test_the_command_saves_a_model_that_follows_the_users_labels(photos, tmp_path, capsys):
     folder, table = photos
     table = table.assign(yaw_deg=table.yaw_deg + OFFSET)
-    assert main(["train", str(labels(folder, table)), "-o", str(tmp_path / "own.model")]) == 0
+    assert main(["train", str(labels(folder, table)), "-o", str(tmp_path / "own.npz")]) == 0
     assert "left-out people" in capsys.readouterr().out
-    yaw = track(folder, model=tmp_path / "own.model").yaw
+    yaw = track(folder, model=tmp_path / "own.npz").yaw
     assert np.nanmean(np.abs(yaw - table.yaw_deg)) < OFFSET / 2
 
 

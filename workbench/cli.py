@@ -20,9 +20,8 @@ Arguments = argparse.Namespace
 def track(given: Arguments) -> int:
     """write each frame's head yaw as CSV"""
     from workbench.batch.workers import track_one
-    from workbench.media.inputs import is_video
     from workbench.media.output import atomic, check_output
-    from workbench.media.pictures import is_picture, list_pictures
+    from workbench.media.pictures import list_pictures
 
     # Windows leaves patterns such as *.mp4 to the program.
     inputs = [m for name in given.inputs for m in _matches(name)]
@@ -35,14 +34,12 @@ def track(given: Arguments) -> int:
         return _track_many(inputs, given, settings)
     if out:
         pictures = list_pictures(Path(inputs[0])) if os.path.isdir(inputs[0]) else []  # noqa: PTH112
-        check_output(out, [*inputs, *pictures, given.model])
-        if is_video(Path(out)) or is_picture(Path(out)):
-            raise InputError(f"{out}: this is the name of a video or picture; end it with .csv")
+        check_output(out, "table", [*inputs, *pictures, given.model])
     with warnings.catch_warnings(action="ignore"):  # They come back as the result's notes.
         result = track_one(inputs[0], threads=given.workers or 0, progress=True, **settings)
     data = result.csv.encode(errors="backslashreplace")
     if out:
-        with atomic(out) as scratch:
+        with atomic(out, "table") as scratch:
             scratch.write_bytes(data)
     else:
         sys.stdout.buffer.write(data)

@@ -28,12 +28,12 @@ content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src
 def copy_notebooks(folder: Path) -> None:
     """Copy whatever `folder` lacks of the course. A file that is there is never touched."""
     source = shipped("notebooks")
-    for file in source.rglob("*.*"):
+    for file in source.glob("*.ipynb"):
         target = folder / (name := file.relative_to(source))
         wanted = file.is_file() and not any(part.startswith((".", "__")) for part in name.parts)
         if wanted and not os.path.lexists(target):
             make_folder(target.parent)
-            with atomic(target) as scratch:
+            with atomic(target, "notebook") as scratch:
                 scratch.write_bytes(file.read_bytes())
 
 
@@ -77,7 +77,7 @@ def report(
         exclude_input_prompt=True,
     )
     page, _ = exporter.from_notebook_node(notebook)
-    with atomic(output) as scratch:
+    with atomic(output, "report") as scratch:
         scratch.write_text(page, encoding="utf-8", errors="replace")
 
 
@@ -95,7 +95,7 @@ def _check_inputs(
     if source is None and (labels or model):
         raise InputError("--labels and --model are for the report on a clip; name the clip too")
     clip = None if source is None else open_clip(source)
-    check_output(output, [source, labels, model, *(clip and clip.paths or [])])
+    check_output(output, "report", [source, labels, model, *(clip and clip.paths or [])])
     if clip and labels:
         true_yaw(clip, labels)
     if model:

@@ -66,7 +66,7 @@ def train(
     clips = list(_labelled_clips(table, source, fps))
     if output is not None:
         for clip, *_ in clips:
-            check_output(output, [table.attrs["path"], clip.path, *(clip.paths or [])])
+            check_output(output, "model", [table.attrs["path"], clip.path, *(clip.paths or [])])
     samples, yaw, people = _heads(clips, default, progress)
     if len(yaw) < FEWEST:
         raise InputError(

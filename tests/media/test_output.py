@@ -13,7 +13,7 @@ from workbench.media.output import atomic, check_output, write_csv, write_video
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     (path := tmp_path / "a.csv").write_text("old")
-    with pytest.raises(KeyboardInterrupt), atomic(path) as scratch:
+    with pytest.raises(KeyboardInterrupt), atomic(path, "table") as scratch:
         scratch.write_text("half")
         raise KeyboardInterrupt
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
@@ -23,7 +23,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
 def test_a_replaced_file_keeps_its_permissions_and_links(tmp_path):
     (path := tmp_path / "a.csv").touch(0o600)
     (link := tmp_path / "link.csv").symlink_to(path)
-    with atomic(link) as scratch:
+    with atomic(link, "table") as scratch:
         scratch.write_text("new")
     assert link.is_symlink() and path.read_text() == "new" and path.stat().st_mode & 0o777 == 0o600
 
@@ -33,7 +33,7 @@ def test_outputs_that_cannot_be_are_refused(tmp_path):
     os.link(given, tmp_path / "same")
     for name, cause in {"no/a.csv": "cannot write", ".": "a folder", "same": "an input"}.items():
         with pytest.raises(InputError, match=cause):
-            check_output(tmp_path / name, [None, given])
+            check_output(tmp_path / name, "table", [None, given])
 
 
 def test_names_cannot_become_formulas_and_numbers_stay_numbers(tmp_path):

@@ -79,8 +79,8 @@ def test_tuning_the_filters_stops_short_of_infinite_smoothing(model, responses):
 
 def test_a_saved_model_gives_the_same_yaw(model, responses, tmp_path):
     tuned = model.tuned(bases=9, eta=np.float64(1e-4), average=False, zero=5)
-    tuned.save(tmp_path / "mine.model")
-    loaded = YawModel.load(tmp_path / "mine.model")
+    tuned.save(tmp_path / "mine.npz")
+    loaded = YawModel.load(tmp_path / "mine.npz")
     np.testing.assert_array_equal(*(m.filter(responses, TIMES).yaw for m in (tuned, loaded)))
 
 

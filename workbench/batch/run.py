@@ -54,11 +54,17 @@ def track_many(
     settings = {"method": method, "model": chosen, "fps": fps, "point": point}
     models = [*sorted(shipped("data/models").glob("*.*")), *([Path(model)] if model else [])]
     kind = chosen.features if chosen else method
-    recipe = [version("workbench"), kind, fps, point, [_digest(p.read_bytes()) for p in models]]
+    recipe = [
+        version("head-rotation-workbench"),
+        kind,
+        fps,
+        point,
+        [_digest(p.read_bytes()) for p in models],
+    ]
 
     folder = Path(folder)
     make_folder(folder / RECEIPTS)
-    check_output(folder / RECEIPTS / "trial")
+    check_output(folder / RECEIPTS / "trial.json", "receipt")
     paths = list(dict.fromkeys(map(_absolute, sources)))
     outputs = _name_outputs(paths, folder)
     states = {path: _state(Path(path)) for path in paths}
@@ -112,9 +118,9 @@ def _save(path: str, output: Path, made_from: str, result: Result) -> Outcome:
     receipt["csv"] = "" if error else _digest(data)
     try:
         if data:
-            with atomic(_receipt_path(output)) as scratch:
+            with atomic(_receipt_path(output), "receipt") as scratch:
                 scratch.write_text(json.dumps(receipt))
-            with atomic(output) as scratch:
+            with atomic(output, "table") as scratch:
                 scratch.write_bytes(data)
     except InputError as refusal:
         error = str(refusal)

@@ -1,14 +1,15 @@
-"""Writing results: whole or not at all, and with text that stays text."""
+"""Writing results: whole or not at all, and never over a file of another kind."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from uuid import uuid4
 
 import av
 import numpy as np
@@ -20,21 +21,62 @@ if TYPE_CHECKING:
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 _CLOCK = Fraction(1, 90000)
+_CODECS = {".mp4": "libx264", ".mov": "libx264", ".mkv": "libx264", ".webm": "libvpx-vp9"}
 
 
-def check_output(path: str | os.PathLike, inputs: Iterable[Any] = ()) -> None:
-    """Refuse, before any work is done, an output that cannot be written or is one of `inputs`."""
+class Kind(NamedTuple):
+    """A kind of file that is written."""
+
+    suffixes: tuple[str, ...]
+    start: bytes  # a pattern that the first bytes of every such file match
+
+
+KINDS = {
+    "table": Kind((".csv",), rb"(?!%PDF|\s*[<{])[^\x00-\x08]*\Z"),  # text, but not a document
+    "model": Kind((".npz",), rb"PK.{28}\w+\.npy"),
+    "report": Kind((".html", ".htm"), rb"(?i)\s*<(!doctype html|html)"),
+    "video": Kind(tuple(_CODECS), rb".{4}ftyp(isom|mp4|qt)|\x1a\x45\xdf\xa3"),
+    "notebook": Kind((".ipynb",), rb"\s*{"),
+    "receipt": Kind((".json",), rb""),
+}
+
+
+def check_output(path: str | os.PathLike, kind: str, inputs: Iterable[Any] = ()) -> None:
+    """Refuse, before any work is done, a place where a file of this `kind` must not go.
+
+    The name must suit the kind. A file that is there must be of that kind, and none of `inputs`.
+    """
     target = Path(path).resolve()
     with _writing(path):
         if target.is_dir():
             raise InputError(f"{path}: this is a folder; name a file in it")
-        if not _is_stream(Path(path)):
-            TemporaryDirectory(dir=target.parent, prefix=".").cleanup()
-        if target.exists():
-            if any(given and Path(given).exists() and target.samefile(given) for given in inputs):
+        for given in filter(None, inputs):
+            if target.exists() and Path(given).exists() and target.samefile(given):
                 raise InputError(f"{path}: this is an input; choose another name for the output")
+        suffixes = KINDS[kind].suffixes
+        if Path(path).suffix.lower() not in suffixes:
+            raise InputError(f"{path}: not a {kind}'s name; end it with {' or '.join(suffixes)}")
+        if target.exists():
+            if not _holds(target, kind):
+                raise InputError(f"{path}: this file is not a {kind}; choose another name")
             if not os.access(target, os.W_OK):
                 raise InputError(f"{path}: this file is read-only; choose another name")
+        with _scratch(target) as trial:
+            trial.touch()
+
+
+@contextmanager
+def atomic(path: str | os.PathLike, kind: str) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which replaces `path` if the block succeeds."""
+    check_output(path, kind)
+    target = Path(path).resolve()
+    with _writing(path), _scratch(target) as scratch:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
 
 
 def make_folder(path: Path) -> None:
@@ -43,39 +85,35 @@ def make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
 
 
-def _is_stream(path: Path) -> bool:
-    """Whether it is a pipe or a device, such as /dev/stdout, which must not be replaced."""
-    return path.exists() and (not path.is_file() or str(path.parent) in ("/dev", "/dev/fd"))
+def _holds(path: Path, kind: str) -> bool:
+    """Whether a file is empty, or begins as this kind does."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(1024)
+    return not start or re.match(KINDS[kind].start, start, re.DOTALL) is not None
+
+
+@contextmanager
+def _scratch(target: Path) -> Iterator[Path]:
+    """A hidden name beside the target.
+
+    On Windows, `tempfile` retries for hours in an unwritable folder, and its files are private.
+    """
+    scratch = target.with_name(f".partial-{uuid4().hex[:12]}{target.suffix}")
+    try:
+        yield scratch
+    finally:
+        scratch.unlink(missing_ok=True)
 
 
 @contextmanager
 def _writing(path: str | os.PathLike) -> Iterator[None]:
     try:
         yield
-    except BrokenPipeError:
-        raise
     except OSError as error:
         cause = error.strerror or error
         raise InputError(f"{path}: cannot write here ({cause}); choose another place") from error
-
-
-@contextmanager
-def atomic(path: str | os.PathLike) -> Iterator[Path]:
-    """Yield a scratch path with the same name, which replaces `path` if the block succeeds."""
-    check_output(path)
-    target = Path(path).resolve()
-    with _writing(path):
-        if _is_stream(Path(path)):
-            yield Path(path)
-            return
-        with TemporaryDirectory(dir=target.parent, prefix=".partial-") as folder:
-            scratch = Path(folder) / Path(path).name
-            yield scratch
-            with scratch.open("rb+") as file:
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, scratch)
-            scratch.replace(target)
 
 
 def as_text(value: Any) -> Any:
@@ -90,7 +128,7 @@ def write_csv(table: "pd.DataFrame", target: str | os.PathLike | IO[str]) -> Non
     """Write a table without its index, to six decimals, with NaN as an empty cell."""
     if isinstance(target, str | os.PathLike):
         with (
-            atomic(target) as scratch,
+            atomic(target, "table") as scratch,
             scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
         ):
             return write_csv(table, file)
@@ -116,10 +154,8 @@ def write_video(
     if times is None or not isinstance(times, Iterable):
         fps = times or fps
         times = (number / fps for number in count())
-    codecs = {".mp4": "libx264", ".mov": "libx264", ".mkv": "libx264", ".webm": "libvpx-vp9"}
-    if (codec := codecs.get(Path(path).suffix.lower())) is None:
-        raise InputError(f"{path}: not a video's name; end it with one of {', '.join(codecs)}")
-    with atomic(path) as scratch, av.open(f"file:{scratch}", "w") as container:
+    with atomic(path, "video") as scratch, av.open(f"file:{scratch}", "w") as container:
+        codec = _CODECS[Path(path).suffix.lower()]
         options = {"crf": str(crf), "g": "60"}  # A key frame every 60 keeps seeking quick.
         stream: Any = container.add_stream(codec, Fraction(fps).limit_denominator(1001), options)
         stream.codec_context.time_base = _CLOCK

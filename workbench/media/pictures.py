@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import Image, ImageOps
 
 from workbench.errors import InputError
@@ -37,7 +37,7 @@ def list_pictures(folder: Path) -> list[Path]:
 def read_picture(path: str | os.PathLike) -> np.ndarray:
     """Return a photo as (height, width, 3) uint8, turned as its EXIF says, over white if clear."""
     file = local_file(path)
-    pi_heif.register_heif_opener()
+    pillow_heif.register_heif_opener()
     try:
         with Image.open(file, formats=_FORMATS) as image:
             check_size(path, *image.size)

@@ -125,7 +125,7 @@ class YawModel:
         values |= vars(self.rbfn) | {"format": FORMAT}
         arrays: dict[str, Any] = {k: v for k, v in values.items() if isinstance(v, np.ndarray)}
         settings = {k: np.asarray(v).item() for k, v in values.items() if k not in arrays}
-        with atomic(path) as partial, partial.open("wb") as file:
+        with atomic(path, "model") as partial, partial.open("wb") as file:
             np.savez_compressed(file, settings=json.dumps(settings), **arrays)
 
     @classmethod
