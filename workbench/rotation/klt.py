@@ -48,7 +48,9 @@ class Tracks:
         return seen
 
 
-def follow_points(frames: Iterable[np.ndarray], boxes: Boxes | None = None) -> Tracks:
+def follow_points(
+    frames: Iterable[np.ndarray], boxes: Boxes | None = None, picked: bool = False
+) -> Tracks:
     """Track corners of the foreground through RGB frames, adding new ones as the head turns.
 
     The foreground is what stands before the blue screen. Without a screen it is the face in
@@ -61,7 +63,7 @@ def follow_points(frames: Iterable[np.ndarray], boxes: Boxes | None = None) -> T
     previous = centre = np.empty(0)
     for index, frame in enumerate(frames):
         if not size:
-            mask = _foreground(frame, index, boxes, screen := has_blue_screen(frame))
+            mask = _foreground(frame, index, boxes, screen := not picked and has_blue_screen(frame))
             size = float(np.sqrt(mask.sum()))
             shrink = max(1, round(size / WORKING_SIZE))
             centre = (np.array(frame.shape[1::-1]) - 1) / 2

@@ -1,6 +1,7 @@
 """Chain the factorized windows of a clip into an angle from the first frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,33 @@ class Turn:
     unsigned: np.ndarray  # the paper's angle between image planes, from factorization alone
     windows: list[Window]
     tracks: Tracks
+    time: np.ndarray = field(default_factory=lambda: np.empty(0))  # seconds
+
+
+@dataclass(frozen=True)
+class TurnModel:
+    """One choice of paper B's stages, from frames to an angle."""
+
+    window: int = WINDOW
+    filters: Filters = ALL_FILTERS
+    perspective: bool = True
+
+    def tuned(self, **changes: Any) -> "TurnModel":
+        """A copy with some stages or settings replaced."""
+        known = [each.name for each in fields(self)]
+        for name in changes.keys() - known:
+            raise InputError(f"factorization has no setting {name!r}; choose from {known}")
+        return replace(self, **changes)
+
+    def measure(self, clip: Clip, boxes: Boxes | None = None, picked: bool = False) -> Turn:
+        """The turn in a clip. With no blue screen, or if `picked`, the head is in `boxes()`."""
+        tracks = follow_points(clip, boxes, picked)
+        turn = solve_turn(tracks, self.window, self.filters, self.perspective)
+        return replace(turn, time=clip.times)
+
+
+OURS = TurnModel()
+PAPER = TurnModel(filters=Filters(nonrigid=False), perspective=False)
 
 
 def measure_turn(
