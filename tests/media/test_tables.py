@@ -1,4 +1,5 @@
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -65,10 +66,41 @@ def test_what_cannot_be_read_safely_is_named(tmp_path, text, cause):
         read(tmp_path, text)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252", "mac_roman"])
+def test_any_encoding_gives_the_same_labels(tmp_path, encoding):
+    text = "frame\tyaw_deg\tnote\n" + "".join(f"{i}\t{i}.5\tcaméra à 0°\n" for i in range(20))
+    table = read(tmp_path, text, encoding)
+    assert table.to_dict("list") == {"frame": [*range(20)], "yaw_deg": [*np.arange(20) + 0.5]}
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_another_encoding_is_named(tmp_path, encoding):
-    with pytest.raises(InputError, match="UTF-8"):
-        read(tmp_path, CLEAN, encoding)
+def test_accented_names_survive_as_excel_saves_them(tmp_path, encoding):
+    text = "file,yaw_deg,person\nété 1.jpg,-12.5°,Zoë\ncaméra.jpg,30°,François\n"
+    assert read(tmp_path, text, encoding).to_dict("list") == {
+        "file": ["été 1.jpg", "caméra.jpg"],
+        "yaw_deg": [-12.5, 30],
+        "person": ["Zoë", "François"],
+    }
+
+
+def test_a_workbook_keeps_its_text_and_row_numbers(tmp_path):
+    book = openpyxl.Workbook()
+    title, header = ["Head yaw, March"], ["File", "Yaw", "person", "frame"]
+    for row in ([], title, header, ["é.mp4", -12.5, "007", 0], [], ["2.mp4", 30, "NA", 1000]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert read_labels(tmp_path / "a.xlsx").to_dict("index") == {
+        4: {"file": "é.mp4", "frame": 0, "yaw_deg": -12.5, "person": "007"},
+        6: {"file": "2.mp4", "frame": 1000, "yaw_deg": 30, "person": "NA"},
+    }
+    (tmp_path / "a.xlsx").write_text(CLEAN, encoding="utf-8")
+    with pytest.raises(InputError, match="a.xlsx: damaged"):
+        read_labels(tmp_path / "a.xlsx")
+
+
+def test_two_spellings_of_an_accent_are_one_name(tmp_path):
+    table = read(tmp_path, "frame,yaw_deg,person\n0,10,Zoë\n1,20,Zoe\N{COMBINING DIAERESIS}\n")
+    assert table["person"].tolist() == ["Zoë", "Zoë"]
 
 
 @given(st.text('=+-@a,;"é', min_size=1), st.floats(4, 180))

@@ -5,7 +5,7 @@ from PIL import Image
 from tests.media.videos import moving, save
 from workbench.errors import InputError
 from workbench.media.clips import open_clip
-from workbench.media.truth import check_sign, true_yaw
+from workbench.media.truth import check_sign, labelled_clips, true_angles, true_yaw
 
 nan = np.nan
 
@@ -28,6 +28,8 @@ def truth(tmp_path):
         ("time_s,yaw_deg\n0.25,25\n0.05,5\n0,0\n", [0, 10, 20, nan, nan, nan]),
         ("time_s,yaw_deg\n0.01,5\n0.48,50\n", [5, nan, nan, nan, nan, 50]),
         ("file,frame,yaw_deg\nother.mp4,99,5\nturn.mp4,0,7\n", [7, nan, nan, nan, nan, nan]),
+        ("video,frame,yaw_deg\nother.mp4,1,5\nturn.mp4,0,7\n", [7, nan, nan, nan, nan, nan]),
+        ("Clip name,time,yaw\nother,0.1,5\nturn,0,7\n", [7, nan, nan, nan, nan, nan]),
     ],
 )
 def test_a_video_is_matched_by_frame_or_time(truth, text, expected):
@@ -61,3 +63,36 @@ def test_only_the_opposite_sign_is_refused():
     check_sign(yaw, 0.8 * yaw + 20, "a.csv")
     with pytest.raises(InputError, match="a.csv: .*negate"):
         check_sign(yaw, 20 - yaw, "a.csv")
+
+
+def test_pitch_and_roll_are_matched_like_yaw(tmp_path):
+    clip = open_clip(moving(4), fps=10)
+    (tmp_path / "a.csv").write_text("time_s,roll_deg,yaw_deg\n0.2,4,20\n0,2,10\n0.3,,30\n")
+    angles = true_angles(clip, tmp_path / "a.csv")
+    assert list(angles) == ["yaw_deg", "roll_deg"]
+    np.testing.assert_allclose(angles.T, [[10, 15, 20, 30], [2, 3, 4, nan]])
+
+
+def test_each_video_of_a_table_comes_with_its_own_people_and_lines(tmp_path):
+    save(tmp_path / "a.mp4", moving(5), fps=20)
+    save(tmp_path / "e\N{COMBINING ACUTE ACCENT}.mov", moving(2), fps=20)
+    text = "video,time_s,yaw_deg,person\na.mp4,0.15,40,Ada\né,0.05,-5,Bo\n\na.mp4,0,10,ADA\n"
+    (tmp_path / "a.csv").write_text(text, encoding="utf-8")
+    first, second = labelled_clips(tmp_path / "a.csv")
+    np.testing.assert_allclose(first.yaw, [10, 20, 30, 40, nan])
+    assert first.line.tolist() == [5, 5, 2, 2, 0] and first.person.tolist() == ["ada"] * 4 + [""]
+    assert second.line.tolist() == [0, 3] and second.person.tolist() == ["", "bo"]
+
+
+def test_photos_are_one_clip_and_a_table_of_frames_labels_the_video_beside_it(tmp_path):
+    for name in ("1.png", "e\N{COMBINING ACUTE ACCENT}.png"):
+        Image.new("L", (8, 8)).save(tmp_path / name)
+    table = tmp_path / "a.b.csv"
+    table.write_text("file,yaw_deg\né.png,10\n1.png,20\n1.png,20\n", encoding="utf-8")
+    (photos,) = labelled_clips(table)
+    assert photos.yaw.tolist() == [10, 20] and photos.clip.files[1] == "1.png"
+    table.write_text("frame,yaw_deg\n1,10\n")
+    with pytest.raises(InputError, match="0 videos .*--video"):
+        list(labelled_clips(table))
+    save(tmp_path / "a.b.mp4", moving(2))
+    assert next(labelled_clips(table)).line.tolist() == [0, 2]

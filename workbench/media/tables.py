@@ -1,11 +1,14 @@
-"""Tables of true yaw, as people and spreadsheets save them."""
+"""Tables of true angles, as people and spreadsheets save them."""
 
 import csv
 import io
 import os
 import re
+import unicodedata
 from itertools import islice
+from pathlib import Path
 
+import charset_normalizer
 import numpy as np
 import pandas as pd
 
@@ -14,14 +17,26 @@ from workbench.media.inputs import local_file
 from workbench.media.output import as_text
 
 KEYS = ("file", "frame", "time_s")
-COLUMNS = (*KEYS, "yaw_deg", "person")
+ANGLES = ("yaw_deg", "pitch_deg", "roll_deg")
 MAX_BYTES = 100_000_000
-_ALIASES = {"yaw": "yaw_deg", "time": "time_s", "filename": "file", "file_name": "file"}
+
+# Each column, and a pattern for the other names that it goes by.
+_COLUMNS = {
+    "file": "(file|video|clip|movie|recording)_?(file|name|filename|path|id)?",
+    "frame": "frame",
+    "time_s": "time",
+    "yaw_deg": "yaw",
+    "pitch_deg": "pitch",
+    "roll_deg": "roll",
+    "person": "person",
+}
+# What Excel writes. Given every encoding to choose from, a short table is often misread.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLANKS = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
 
 
 def read_labels(path: str | os.PathLike) -> pd.DataFrame:
-    """Read `yaw_deg`, with whichever of `file`, `frame`, `time_s` and `person` the table has.
+    """Read `yaw_deg`, with whichever of the KEYS, the other ANGLES and `person` the table has.
 
     The index is each row's line in the file, and `attrs["path"]` is the file. An empty yaw is NaN.
     """
@@ -29,35 +44,60 @@ def read_labels(path: str | os.PathLike) -> pd.DataFrame:
     if file.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: a table may have {MAX_BYTES // 10**6} MB at most; thin it out")
     try:
-        table = _cells(file.read_text(encoding="utf-8-sig"))
+        table = _cells(_read_text(file))
         for column in table.columns:
             is_text = column in ("file", "person")
             table[column] = table[column].map(_text) if is_text else _numbers(table[column])
         _check(table)
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f'{path}: not a table in UTF-8; save it as "CSV UTF-8"') from error
+    except csv.Error as error:
+        raise InputError(f"{path}: not a table; save it as .xlsx or CSV UTF-8") from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     table.attrs["path"] = file
     return table
 
 
-def _name(cell: str) -> str:
-    name = "_".join(re.findall(r"[^\W_]+", cell.casefold()))
-    return _ALIASES.get(name, name)
+def _read_text(file: Path) -> str:
+    """A text file in any encoding, or a workbook's first sheet as CSV."""
+    if file.suffix.lower() == ".xlsx":
+        try:
+            sheet = pd.read_excel(file, header=None, dtype=str, na_filter=False, engine="openpyxl")
+        except Exception as error:  # zip, XML and openpyxl each fail in their own ways
+            raise InputError("damaged, or not a workbook; save it again") from error
+        return sheet.to_csv(header=False, index=False)
+    text = charset_normalizer.from_path(file, cp_isolation=_ENCODINGS, threshold=np.inf).best()
+    if text is None:
+        raise InputError("not a table; save it as .xlsx or CSV UTF-8")
+    return str(text)
+
+
+def _header(row: list[str]) -> list[str]:
+    """Our names for a row's cells. A column that has our own name beats one with another."""
+    names = ["_".join(re.findall(r"[^\W_]+", cell.casefold())) for cell in row]
+    for column, other in _COLUMNS.items():
+        if column not in names:
+            names = [column if re.fullmatch(other, name) else name for name in names]
+    return names
+
+
+def _has_labels(columns: list[str]) -> bool:
+    return "yaw_deg" in columns and any(key in columns for key in KEYS)
 
 
 def _cells(text: str) -> pd.DataFrame:
     """The known columns as text. The header is the first line that names yaw and a key."""
     for separator in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        names = ([_name(cell) for cell in row] for row in islice(reader, 100))
-        if header := next((row for row in names if "yaw_deg" in row and {*KEYS} & {*row}), None):
+        lines = io.StringIO(text, newline=None)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        first_rows = map(_header, islice(reader, 100))
+        header = next(filter(_has_labels, first_rows), None)
+        if header:
             break
     else:
         raise InputError("no header found; name the columns yaw_deg and file, frame or time_s")
-    if twice := [column for column in COLUMNS if header.count(column) > 1]:
-        raise InputError(f"two columns are named {twice[0]}; keep one")
+    for column in _COLUMNS:
+        if header.count(column) > 1:
+            raise InputError(f"two columns give the {column}; keep one")
     while not header[-1]:
         header.pop()
     rows = {}
@@ -71,14 +111,15 @@ def _cells(text: str) -> pd.DataFrame:
         if any(cells):
             rows[reader.line_num] = (cells + [""] * len(header))[: len(header)]
     table = pd.DataFrame(list(rows.values()), list(rows), header, dtype=str)
-    used = [column for column in COLUMNS if column in header and any(table[column])]
-    if "yaw_deg" not in used or not {*KEYS} & {*used}:
+    used = [column for column in _COLUMNS if column in header and any(table[column])]
+    if not _has_labels(used):
         raise InputError("no row has a label; fill in the columns under the header")
     return table[used]
 
 
 def _text(cell: str) -> str:
-    """Undo the apostrophe that `write_csv` puts before a formula."""
+    """Spell accents one way, and undo the apostrophe that `write_csv` puts before a formula."""
+    cell = unicodedata.normalize("NFC", cell)
     return cell[1:] if cell[1:] and as_text(cell[1:]) == cell else cell
 
 
@@ -101,11 +142,12 @@ def _check(table: pd.DataFrame) -> None:
     yaw = table["yaw_deg"]
     if yaw.isna().all():
         raise InputError("no row has a yaw_deg; add the labels under the header")
-    _refuse(yaw, yaw.abs() > 180, "is out of range; give degrees from -180 to 180, 0 facing ahead")
+    for _, angle in table.filter(ANGLES).items():
+        _refuse(angle, angle.abs() > 180, "is out of range; give degrees from -180 to 180, 0 ahead")
     if 0 < yaw.abs().max() <= np.pi:
         raise InputError("every yaw is within 3.14 of 0, like radians; multiply them by 57.3")
     labelled = table[yaw.notna()]
-    for _, cells in labelled.items():
+    for _, cells in labelled.filter([*KEYS, "person"]).items():
         _refuse(cells, cells.isna() | (cells == ""), "is empty; fill it in, or delete the row")
     keys = [key for key in KEYS if key in table]
     clash = labelled.duplicated(keys) & ~labelled.duplicated([*keys, "yaw_deg"])
