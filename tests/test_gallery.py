@@ -6,9 +6,9 @@ import pytest
 from PIL import Image
 
 import workbench as wb
+from tests.recognition.galleries import column
 from workbench import datasets
 from workbench.gallery import find_faces
-from workbench.recognition.store import Store
 
 PEOPLE = ["b01", "b02", "b03"]
 
@@ -51,10 +51,10 @@ def test_a_gallery_of_one_frontal_photo(tmp_path):
 
 
 def test_enrolling_again_adds_only_new_views(gallery):
-    before = len(Store(gallery.path).read())
+    before = len(column(gallery.path, "id"))
     assert before <= 3 * 24
     assert gallery.enroll("b01", faces("b01-1")) == 0
-    assert gallery.enroll("b01", faces("b01-4")) == len(Store(gallery.path).read()) - before > 0
+    assert gallery.enroll("b01", faces("b01-4")) == len(column(gallery.path, "id")) - before > 0
     assert gallery.names == PEOPLE
     assert gallery.identify(faces("b01-4")).name == "b01"
 
@@ -98,14 +98,27 @@ def test_someone_who_comes_after_an_absence_is_not_enrolled_too():
     assert found.frames.max() < 20
 
 
-def test_a_new_recogniser_needs_no_new_enrolment(gallery):
+def test_a_new_recogniser_needs_no_new_enrollment(gallery):
     newer = replace(gallery.recogniser, nuisance=gallery.recogniser.nuisance[::-1].copy())
     newer = replace(newer, damping=newer.damping[::-1], means=newer.means * 1.01)
     upgraded = wb.Gallery(gallery.path, newer)
     assert upgraded.identify(faces("b02-2")).name == "b02"
     upgraded.enroll("b04", faces("b04-1"))
-    assert {row.recogniser for row in Store(gallery.path).read().values()} == {newer.name}
+    assert set(column(gallery.path, "recogniser")) == {newer.name}
     assert upgraded.names == [*PEOPLE, "b04"]
+
+
+def test_a_descriptor_of_ones_own_is_not_stored(tmp_path):
+    with pytest.raises(wb.InputError, match="of your own"):
+        wb.Gallery(tmp_path / "people.db", lambda crop, yaw: crop.ravel())
+
+
+def test_undoing_a_wrong_enrollment_makes_that_person_a_stranger_again(gallery):
+    gallery.enroll("b01", faces("b04-1"))
+    assert gallery.identify(faces("b04-2")).name == "b01"
+    assert gallery.undo() == "b01"
+    assert gallery.identify(faces("b04-2")).name is None
+    assert gallery.identify(faces("b01-2")).name == "b01"
 
 
 def test_real_people_on_another_day(outside, tmp_path):

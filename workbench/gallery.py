@@ -1,5 +1,6 @@
 """The default recogniser: the tracker's yaw indexes views, and the door compares them."""
 
+import sqlite3
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,10 @@ from workbench.errors import InputError
 from workbench.heads.finder import HeadFinder
 from workbench.heads.follow import Point
 from workbench.media.clips import open_clip
+from workbench.recognition import store
 from workbench.recognition.descriptor import Recogniser, default_recogniser, to_bytes
 from workbench.recognition.door import Match, decide
 from workbench.recognition.index import Index
-from workbench.recognition.store import Row, Store
 from workbench.recognition.views import Faces, boxed_faces, choose_frames
 from workbench.tracking import Model, track
 
@@ -40,19 +41,22 @@ def find_faces(
 
 
 class Gallery:
-    """People's faces in one SQLite file, which the first enrolment makes.
+    """People's faces in one SQLite file, which is made when the first of them is enrolled.
 
     A `source` is anything `track` takes, or `Faces` already found. There is no liveness check: a
     photo of a person passes for them, so this is for study and not for locks.
     """
 
     def __init__(self, path: str | Path, recogniser: Recogniser | None = None) -> None:
-        self._store = Store(path)
-        self.path = self._store.path
+        self.path = Path(path).expanduser().absolute()
         self.recogniser = recogniser or default_recogniser()
-        self._indexed: tuple[dict[int, Row], Index] | None = None
-        self._redescribed: dict[Row, Row] = {}
-        self._rows()  # refuse a wrong file now, and not after a long video
+        if not isinstance(self.recogniser, Recogniser):
+            raise InputError(f"{path}: cannot store a descriptor of your own; try it in `evaluate`")
+        self._index: Index | None = None
+        self._indexed: tuple[int, int] | None = None  # the file's time and size when it was read
+        self._last: tuple[str, list[bytes]] | None = None  # the name and crops that `enroll` added
+        if self.path.exists():
+            self._read()  # refuse a wrong file now, and not after a long video
 
     def __repr__(self) -> str:
         return f"<Gallery {self.path.name!r}: {len(self.names)} people>"
@@ -60,66 +64,108 @@ class Gallery:
     @property
     def names(self) -> list[str]:
         """Everyone enrolled, sorted."""
-        return sorted({row.name for row in self._rows().values()})
+        index = self._read() if self.path.exists() else None
+        return list(index.names) if index else []
 
     def enroll(self, name: str, source: Any, fps: float | None = None) -> int:
         """Add views of a person, new or known. Returns how many views were added."""
-        if not isinstance(name, str) or not name.strip() or len(name) > LONGEST_NAME:
-            raise InputError(
-                f"{name!r:.40} is no name; give text of 1 to {LONGEST_NAME} characters"
-            )
-        if name != name.encode(errors="replace").decode():
-            raise InputError(f"{name!r} is not valid Unicode; check the terminal's encoding")
-        faces = source if isinstance(source, Faces) else find_faces(source, fps)
-        rows = self._rows().items()
-        stale = {id_: self._current(row) for id_, row in rows if not self._is_current(row)}
-        have = {row.crop for _, row in rows if row.name == name}
-        new = [
-            self._describe(name, float(yaw), jpeg)
-            for yaw, jpeg in zip(faces.angles, map(_compress, faces.crops), strict=True)
-            if jpeg not in have
-        ]
-        self._store.add(new, stale)
-        return len(new)
+        name = _checked(name)
+        faces = _faces(source, fps)
+        views = dict(zip(map(_compress, faces.crops), faces.angles.tolist(), strict=True))
+        model = self.recogniser.name
+        with store.writing(self.path, create=True) as database:
+            stale = database.execute("SELECT * FROM views WHERE recogniser != ?", [model])
+            for row in stale.fetchall():
+                update = "UPDATE views SET recogniser = ?, descriptor = ? WHERE id = ?"
+                database.execute(update, [model, self._descriptor(row), row["id"]])
+            for row in database.execute("SELECT crop FROM views WHERE name = ?", [name]):
+                views.pop(row["crop"], None)
+            for jpeg, yaw in views.items():
+                values = [name, yaw, jpeg, model, self._describe(jpeg, yaw)]
+                database.execute("INSERT INTO views VALUES (NULL, ?, ?, ?, ?, ?)", values)
+        self._last = name, list(views)
+        self._indexed = None
+        return len(views)
+
+    def undo(self) -> str:
+        """Remove the views that this object's last `enroll` added, and return the name it had."""
+        if self._last is None:
+            raise InputError(f"{self.path}: there is nothing to undo; use forget to remove someone")
+        name, crops = self._last
+        with store.writing(self.path) as database:
+            for jpeg in crops:
+                database.execute("DELETE FROM views WHERE name = ? AND crop = ?", [name, jpeg])
+        self._last = self._index = self._indexed = None
+        store.rebuild(self.path)
+        return name
+
+    def forget(self, name: str) -> None:
+        """Remove a person, leaving none of their bytes in the file."""
+        name = _checked(name)
+        with store.writing(self.path) as database:
+            if not database.execute("DELETE FROM views WHERE name = ?", [name]).rowcount:
+                raise InputError(f"{self.path}: nobody is enrolled as {name!r}; check the spelling")
+        self._index = self._indexed = None
+        store.rebuild(self.path)
 
     def identify(self, source: Any, fps: float | None = None) -> Match:
         """Who this is: `match.name`, or None for a stranger, and `match.ranking`."""
-        self._store.read()  # a mistyped path is an error, not a stranger
-        faces = source if isinstance(source, Faces) else find_faces(source, fps)
+        self._read()  # a mistyped path is an error, not a stranger
+        faces = _faces(source, fps)
         return self.match(self.recogniser.describe(faces), faces.angles)
 
     def match(self, descriptors: np.ndarray, yaw: np.ndarray) -> Match:
         """`identify`, for views that `self.recogniser` has already described."""
-        rows = self._store.read()
-        if not rows:
+        index = self._read()
+        if index is None:
             return Match(None, [], [], [])
-        if not self._indexed or self._indexed[0] is not rows:
-            names, angles, _, _, blobs = zip(*map(self._current, rows.values()), strict=True)
-            stored = np.frombuffer(b"".join(blobs), np.int8).reshape(len(rows), -1)
-            self._indexed = rows, Index(names, np.array(angles), stored)
-        return decide(self._indexed[1], descriptors, yaw, self.recogniser.strangers)
+        return decide(index, descriptors, yaw, self.recogniser.strangers)
 
-    def forget(self, name: str) -> None:
-        """Remove a person, leaving none of their bytes in the file."""
-        self._store.remove(name)
-        self._indexed, self._redescribed = None, {}
+    def _read(self) -> Index | None:
+        """Everyone's descriptors, read again only if the file has changed. None for nobody."""
+        status = self.path.stat() if self.path.exists() else None
+        state = (status.st_mtime_ns, status.st_size) if status else None
+        if state is None or state != self._indexed:
+            with store.reading(self.path) as database:
+                rows = database.execute("SELECT * FROM views").fetchall()
+                self._index = self._index_of(rows) if rows else None
+            self._indexed = state
+        return self._index
 
-    def _rows(self) -> dict[int, Row]:
-        return self._store.read() if self.path.exists() else {}
+    def _index_of(self, rows: list[sqlite3.Row]) -> Index:
+        names = [store.one_spelling(row["name"]) for row in rows]
+        yaw = np.array([row["yaw"] for row in rows], float)
+        descriptors = [np.frombuffer(self._descriptor(row), np.int8) for row in rows]
+        return Index(names, yaw, np.array(descriptors))
 
-    def _is_current(self, row: Row) -> bool:
-        return row.recogniser == self.recogniser.name
+    def _descriptor(self, row: sqlite3.Row) -> bytes:
+        """A stored view's descriptor, made afresh from its crop if another recogniser made it."""
+        if row["recogniser"] == self.recogniser.name:
+            return row["descriptor"]
+        return self._describe(row["crop"], row["yaw"])
 
-    def _current(self, row: Row) -> Row:
-        """The row, described afresh from its crop if another release's recogniser made it."""
-        if not self._is_current(row) and row not in self._redescribed:
-            self._redescribed[row] = self._describe(row.name, row.yaw, row.crop)
-        return row if self._is_current(row) else self._redescribed[row]
+    def _describe(self, jpeg: bytes, yaw: float) -> bytes:
+        crop = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB) if jpeg else None
+        if crop is None:
+            raise sqlite3.DataError
+        return to_bytes(self.recogniser.descriptor(crop, yaw)[None]).tobytes()
 
-    def _describe(self, name: str, yaw: float, jpeg: bytes) -> Row:
-        crop = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB))
-        descriptor = self.recogniser.describe(Faces(np.array([yaw]), crop[None], np.zeros(1, int)))
-        return Row(name, yaw, jpeg, self.recogniser.name, to_bytes(descriptor).tobytes())
+
+def _checked(name: str) -> str:
+    """A person's name, as it is stored."""
+    if not isinstance(name, str) or not name.strip() or len(name) > LONGEST_NAME:
+        raise InputError(f"{name!r:.40} is no name; give text of 1 to {LONGEST_NAME} characters")
+    if name != name.encode(errors="replace").decode():
+        raise InputError(f"{name!r} is not valid Unicode; check the terminal's encoding")
+    return store.one_spelling(name)
+
+
+def _faces(source: Any, fps: float | None) -> Faces:
+    if not isinstance(source, Faces):
+        return find_faces(source, fps)
+    if fps is not None:
+        raise InputError("these faces are already found, so fps does nothing; leave it out")
+    return source
 
 
 def _compress(crop: np.ndarray) -> bytes:

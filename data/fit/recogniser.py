@@ -33,7 +33,7 @@ from workbench.recognition.descriptor import (
     to_bytes,
 )
 from workbench.recognition.index import Index
-from workbench.recognition.views import CROP_MARGIN, CROP_PIXELS, boxed_faces, steps
+from workbench.recognition.views import CROP_MARGIN, CROP_PIXELS, boxed_faces
 from workbench.tracking import track
 
 SEED = 41
@@ -141,11 +141,10 @@ def stranger_scores(recogniser: Recogniser, people: pd.DataFrame) -> Iterator[np
     for (person, _), rows in people[people["level"]].groupby(["person", "take"]):
         yaw = rows["yaw"].to_numpy()
         sweeps.append((person, yaw, recogniser.whiten(np.stack(rows["features"]), yaw)))
-    for (one, yaw, described), (other, *enrolled) in permutations(sweeps, 2):
+    for (one, yaw, described), (other, other_yaw, enrolled) in permutations(sweeps, 2):
         if one != other:
-            index, step = Index([other] * len(enrolled[0]), *enrolled), steps(yaw)
-            similarity = index.compare(described, yaw)[0]
-            yield np.array([similarity[step == number].mean() for number in set(step)])
+            index = Index([other] * len(other_yaw), other_yaw, enrolled)
+            yield index.by_angle(described, yaw).ravel()
 
 
 def fit(drawn: Drawn, people: pd.DataFrame) -> Recogniser:
@@ -155,10 +154,7 @@ def fit(drawn: Drawn, people: pd.DataFrame) -> Recogniser:
     for _ in range(8):
         out = people["person"].isin(rng.choice(names, len(names) // 3 + 1, replace=False))
         scores += stranger_scores(whitening(drawn, people[~out]), people[out])
-    means, between_views = [s.mean() for s in scores], np.mean([s.var(ddof=1) for s in scores])
-    between_pairs = np.var(means) - between_views / np.mean([len(s) for s in scores])
-    strangers = Strangers(np.mean(means), np.sqrt(between_pairs), np.sqrt(between_views))
-    return replace(whitening(drawn, people), strangers=strangers)
+    return replace(whitening(drawn, people), strangers=Strangers.of(scores))
 
 
 def learn_from_renders(outside: Path) -> Drawn:

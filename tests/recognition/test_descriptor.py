@@ -8,7 +8,7 @@ from workbench.errors import InputError
 from workbench.gallery import find_faces
 from workbench.heads.boxes import Box, crop, to_grey
 from workbench.recognition import descriptor
-from workbench.recognition.descriptor import Recogniser, clues, default_recogniser
+from workbench.recognition.descriptor import Recogniser, Strangers, clues, default_recogniser
 from workbench.recognition.features import straighten
 
 
@@ -55,3 +55,28 @@ def test_straightening_with_no_correction_cuts_out_the_face_box(faces):
     picture = faces.crops[0]
     expected = np.sqrt(to_grey(crop(picture, Box(56, 56, 80), 64)).astype(float))
     assert np.corrcoef(straighten(picture, 5).ravel(), expected.ravel())[0, 1] > 0.99
+
+
+@pytest.mark.parametrize("part", ["aligner", "means", "nuisance", "damping"])
+def test_the_name_depends_on_every_array_that_makes_a_descriptor(part):
+    changed = getattr(default_recogniser(), part).copy()
+    changed.flat[-1] += 1
+    assert replace(default_recogniser(), **{part: changed}).name != default_recogniser().name
+
+
+def test_the_name_depends_on_the_features_and_not_on_the_strangers(monkeypatch):
+    name = default_recogniser().name
+    assert replace(default_recogniser(), strangers=Strangers(0, 1, 1)).name == name
+    monkeypatch.setattr(descriptor, "SETTINGS", (48, *descriptor.SETTINGS[1:]))
+    assert replace(default_recogniser()).name != name
+
+
+def test_one_view_is_described_as_it_is_among_many(faces):
+    alone = default_recogniser().descriptor(faces.crops[2], faces.angles[2])
+    assert alone == pytest.approx(default_recogniser().describe(faces)[2], abs=1e-5)
+
+
+def test_the_strangers_two_deviations_are_told_apart():
+    random = np.random.default_rng(0)
+    pairs = [random.normal(0.1, 0.03) + random.normal(0, 0.05, 7) for _ in range(2000)]
+    assert Strangers.of(pairs) == pytest.approx((0.1, 0.03, 0.05), abs=0.002)

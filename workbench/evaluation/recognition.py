@@ -90,7 +90,7 @@ def enrol(faces: dict[str, People], seed: int = 0, without: str | None = None) -
     """The default recogniser's gallery of one take a person, in memory."""
     people = faces["default"]
     chosen = {who: people[who][take] for who, take in split(people, seed).items() if who != without}
-    return Index.of(chosen, default_recogniser())
+    return Index.of(chosen, default_recogniser().describe)
 
 
 def knock(index: Index, visitor: Faces, risk: float = RISK) -> Match:

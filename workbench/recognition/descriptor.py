@@ -1,6 +1,6 @@
 """What the default recogniser compares: local features, less what is not the person's own."""
 
-import zlib
+import hashlib
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.recognition.features import edges, features, straighten
+from workbench.recognition.features import SETTINGS, edges, features, straighten
 from workbench.recognition.views import STEP, Faces
 from workbench.resources import shipped
 from workbench.yaw.templates import unit_length
 
-FORMAT = 1
+FORMAT = (
+    1  # of the file, and of the arithmetic here and in `features` that its arrays are fitted to
+)
 ANGLES = np.arange(0, 91, STEP)  # at which the mean face is known
 
 
@@ -23,11 +25,20 @@ class Strangers(NamedTuple):
 
     mean: float
     between_pairs: float  # deviation from one pair of people to the next
-    between_views: float  # deviation from view to view of one pair
+    between_angles: float  # deviation from angle to angle of one pair
 
-    def deviation(self, views: np.ndarray) -> np.ndarray:
-        """Of a pair's mean over this many views."""
-        return np.sqrt(self.between_pairs**2 + self.between_views**2 / views)
+    @classmethod
+    def of(cls, pairs: list[np.ndarray]) -> "Strangers":
+        """From the cosines of some pairs of different people, each at several angles."""
+        means = [cosines.mean() for cosines in pairs]
+        between_angles = np.mean([cosines.var(ddof=1) for cosines in pairs])
+        angles = np.mean([len(cosines) for cosines in pairs])
+        between_pairs = max(np.var(means) - between_angles / angles, 0)
+        return cls(np.mean(means), np.sqrt(between_pairs), np.sqrt(between_angles))
+
+    def deviation(self, angles: np.ndarray) -> np.ndarray:
+        """Of a pair's mean over this many angles."""
+        return np.sqrt(self.between_pairs**2 + self.between_angles**2 / angles)
 
 
 def blend(yaw: np.ndarray) -> np.ndarray:
@@ -38,7 +49,8 @@ def blend(yaw: np.ndarray) -> np.ndarray:
 
 def clues(picture: np.ndarray, yaw: float) -> np.ndarray:
     """What a crop's correction is read from: its edges, weighed as frontal and as profile."""
-    seen, frontal = np.append(edges(straighten(picture, yaw)), [1.0]), np.cos(np.radians(yaw))
+    seen = np.append(edges(straighten(picture, yaw)), [1.0])
+    frontal = np.cos(np.radians(yaw))
     return np.outer([frontal, 1 - frontal], seen).astype(np.float32).ravel()
 
 
@@ -48,9 +60,8 @@ def aligned_features(picture: np.ndarray, yaw: float, aligner: np.ndarray) -> np
 
 def to_bytes(vectors: np.ndarray) -> np.ndarray:
     """The directions of vectors (n, d), as int8."""
-    return np.round(127 * vectors / (np.abs(vectors).max(axis=1, keepdims=True) + 1e-9)).astype(
-        "i1"
-    )
+    largest = np.abs(vectors).max(axis=1, keepdims=True) + 1e-9
+    return np.round(127 * vectors / largest).astype(np.int8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +80,11 @@ class Recogniser:
         raw = [aligned_features(picture, yaw, self.aligner) for picture, yaw in views]
         return self.whiten(np.array(raw), faces.angles)
 
+    def descriptor(self, picture: np.ndarray, yaw: float) -> np.ndarray:
+        """The descriptor (d,) of one view."""
+        raw = aligned_features(picture, yaw, self.aligner)
+        return self.whiten(raw[None], np.array([yaw]))[0]
+
     def whiten(self, raw: np.ndarray, yaw: np.ndarray) -> np.ndarray:
         """Take the angle's mean face from features (n, d), then damp light, pose and expression."""
         own = raw - blend(yaw) @ self.means
@@ -81,7 +97,10 @@ class Recogniser:
     @cached_property
     def name(self) -> str:
         """Differs between any two recognisers whose descriptors must not be compared."""
-        return f"{FORMAT}-{zlib.crc32(self.means.tobytes() + self.nuisance.tobytes()):08x}"
+        digest = hashlib.sha256(repr((FORMAT, STEP, SETTINGS)).encode())
+        for array in self.aligner, self.means, self.nuisance, self.damping:
+            digest.update(array.tobytes())
+        return digest.hexdigest()[:16]
 
     def save(self, path: Path) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}

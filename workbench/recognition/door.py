@@ -26,6 +26,12 @@ class Look(NamedTuple):
     scores: dict[str, float]  # deviations above what a stranger would score
     needed: float  # the score that opens the door now
 
+    @property
+    def name(self) -> str | None:
+        """To whom the door opens now, if anyone."""
+        best = max(self.scores, key=self.scores.__getitem__)
+        return best if self.scores[best] >= self.needed else None
+
 
 @dataclass(frozen=True)
 class Match:
@@ -42,10 +48,10 @@ def decide(
     used = []
     for look in looks(index, descriptors, yaw, strangers, risk):
         used.append(look)
-        if known := max(look.scores.values()) >= look.needed:
+        if look.name is not None:
             break
     ranking = sorted(look.scores.items(), key=lambda pair: -pair[1])
-    return Match(ranking[0][0] if known else None, ranking, [look.angle for look in used], used)
+    return Match(look.name, ranking, [each.angle for each in used], used)
 
 
 def looks(
@@ -67,18 +73,17 @@ def looks(
         scores = standardise(total / weight, weight.clip(1, index.angle_counts), strangers)
         second = np.partition(scores, -2)[-2] if len(scores) > 1 else -np.inf
         needed = max(threshold, second + LEAD) + HASTE * (number != order[-1])
-        yield Look(
-            angle, views, dict(zip(index.names, scores.tolist(), strict=True)), float(needed)
-        )
+        by_name = dict(zip(index.names, scores.tolist(), strict=True))
+        yield Look(angle, views, by_name, float(needed))
 
 
-def standardise(similarity: np.ndarray, views: np.ndarray, strangers: Strangers) -> np.ndarray:
-    """Each person's mean similarity over so many views, in deviations above a stranger's.
+def standardise(similarity: np.ndarray, angles: np.ndarray, strangers: Strangers) -> np.ndarray:
+    """Each person's mean similarity over so many angles, in deviations above a stranger's.
 
     People filmed by one camera look alike. So where all but the best score higher, or scatter
     more, than the fitted strangers do, they are believed instead.
     """
-    scores = (similarity - strangers.mean) / strangers.deviation(views)
+    scores = (similarity - strangers.mean) / strangers.deviation(angles)
     others = np.sort(scores)[:-1]
     centre = max(others.sum() / (len(others) + TRUST), 0)
     variance = (((others - centre).clip(0) ** 2).sum() * 2 + TRUST) / (len(others) + TRUST)

@@ -11,6 +11,7 @@ from workbench.recognition.views import CROP_MARGIN
 PIXELS = 64
 CELLS = 9  # on a side
 DIRECTIONS = 12
+SETTINGS = (PIXELS, CELLS, DIRECTIONS, CROP_MARGIN)  # a stored descriptor's name depends on them
 AS_IT_IS = np.zeros(4)
 
 
