@@ -1,70 +1,108 @@
-"""The follower's choices, with a finder that reads heads from a list in place of a picture."""
+"""The follower's choices, on frames with a patch of noise for each face and a finder that knows."""
 
+import cv2
 import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
 
-from workbench.heads.boxes import Box
-from workbench.heads.finder import Head
-from workbench.heads.follow import HeadFollower
+from workbench.heads.boxes import Box, crop
+from workbench.heads.finder import Sighting, is_among
+from workbench.heads.follow import Follower
 
-BIG, SMALL, FAR = Box(100, 100, 80), Box(200, 100, 70), Box(500, 100, 80)
+LEFT, MIDDLE, RIGHT = Box(60, 60, 48), Box(200, 60, 48), Box(340, 60, 48)
 
 
-class ListFinder:
+def face(name, yaw):
+    """One person's faces in two poses are as unlike as two people's."""
+    noise = np.random.default_rng([ord(name), yaw]).integers(0, 255, (24, 24), np.uint8)
+    return cv2.resize(noise, (48, 48), interpolation=cv2.INTER_NEAREST)
+
+
+def describe(picture, head):
+    pixels = crop(picture, head.box, 24).ravel() - 127.0
+    return pixels / np.linalg.norm(pixels)
+
+
+class Stage:
+    """Paints each cast of (name, box, yaw), the first in front, and finds the heads in it."""
+
     searches = 0
 
-    def find(self, boxes):
+    def show(self, cast):
+        frame, self.heads = np.full((120, 400), 127, np.uint8), []
+        for name, box, yaw in reversed(cast):
+            left, top = round(box.x) - 24, round(box.y) - 24
+            frame[top : top + 48, left : left + 48] = face(name, yaw)
+        for _, box, yaw in cast:
+            rotation = Rotation.from_euler("y", -yaw, degrees=True).as_matrix()
+            if not is_among(box, self.heads):
+                self.heads.append(Sighting(box, 0.9, rotation, score=1, roll=0))
+        return frame
+
+    def follow(self, frame, head):
+        return next((now for now in self.heads if now.box.gap(head.box) < 0.7), None)
+
+    def search(self, frame, area, known, quick):
         self.searches += 1
-        return [Head(box, 1, 0, 3, np.zeros(9)) for box in sorted(boxes, key=lambda b: -b.size)]
-
-    def settle(self, boxes, box, **_):
-        near = [other for other in boxes if other.gap(box) < 0.4]
-        return Head(near[0] if near else box, len(near), 0, 3, np.zeros(9))
+        return [head for head in self.heads if not is_among(head.box, known)]
 
 
-def follow(frames, point=None):
-    follower = HeadFollower(ListFinder(), point)
-    heads = [follower.update(frame, i / 30) for i, frame in enumerate(frames)]
-    return [head and head.box for head in heads], follower
+def follow(casts, describe=describe):
+    stage = Stage()
+    follower = Follower(stage, describe)
+    frames = [follower.update(stage.show(cast), i / 30) for i, cast in enumerate(casts)]
+    return [{number: head.box for number, head in heads.items()} for heads in frames], follower
 
 
-def test_the_largest_at_the_start_stays_the_one():
-    assert follow([[SMALL, BIG], [SMALL.scaled(1.3), BIG]])[0] == [BIG, BIG]
+@pytest.mark.parametrize("describe", [describe, None])
+def test_a_newcomer_is_noticed_within_half_a_second(describe):
+    alone, both = [("a", LEFT, 0)], [("b", RIGHT, 0), ("a", LEFT, 0)]
+    boxes, _ = follow([alone] * 20 + [both] * 15, describe)
+    assert (boxes[0], boxes[-1]) == ({0: LEFT}, {0: LEFT, 1: RIGHT})
 
 
-def test_a_point_chooses_a_head_and_waits_for_it():
-    assert follow([[BIG], [BIG, SMALL]] * 2, point=(210, 90))[0][0] is None
-    assert follow([[BIG, SMALL]] * 2, point=(210, 90))[0] == [SMALL, SMALL]
+def test_people_who_come_back_in_each_others_seats_keep_their_numbers():
+    before, after = [("a", LEFT, 0), ("b", RIGHT, 0)], [("b", LEFT, 0), ("a", RIGHT, 0)]
+    boxes, _ = follow([before] * 5 + [[]] * 30 + [after] * 9)
+    assert (boxes[20], boxes[-1]) == ({}, {0: RIGHT, 1: LEFT})
 
 
-def test_a_neighbour_is_never_taken_for_the_lost_head():
-    boxes, follower = follow([[BIG]] * 5 + [[BIG, SMALL]] * 5 + [[SMALL]] * 60 + [[BIG, SMALL]] * 9)
-    assert boxes[10:70] == [None] * 60
-    assert boxes[-1] == BIG
-    assert follower.visit == 1
+@pytest.mark.parametrize("front", [0, 1])
+def test_people_who_cross_keep_their_numbers(front):
+    walks = [[("a", Box(x, 60, 48), 0), ("b", Box(400 - x, 60, 48), 0)] for x in range(60, 341, 2)]
+    boxes, _ = follow([cast[::-1] if front and i else cast for i, cast in enumerate(walks)])
+    assert boxes[-1] == {0: RIGHT, 1: LEFT}
+    assert all(front in frame for frame in boxes)
 
 
-def test_nor_is_a_neighbour_who_walks_into_its_place():
-    walk = [[Box(x, 100, 70)] for x in np.linspace(200, 100, 60)]
-    assert follow([[BIG, SMALL], *walk])[0][1:] == [None] * 60
+@pytest.mark.parametrize("yaw", [0, 40])
+def test_a_cut_to_someone_else_is_a_new_number_at_once(yaw):
+    boxes, _ = follow([[("a", MIDDLE, 0)]] * 9 + [[("b", MIDDLE, yaw)]] * 9)
+    assert boxes == [{0: MIDDLE}] * 9 + [{1: MIDDLE}] * 9
 
 
-def test_a_lone_head_is_found_again_anywhere_and_counted():
-    boxes, follower = follow([[BIG]] + [[]] * 60 + [[FAR]] * 9)
-    assert (boxes[-1], follower.visit) == (FAR, 1)
+def test_a_stranger_in_an_empty_seat_is_a_new_number():
+    boxes, _ = follow([[("a", LEFT, 0)]] * 5 + [[]] * 60 + [[("b", LEFT, 0)]] * 9)
+    assert boxes[-1] == {1: LEFT}
 
 
-def test_a_neighbour_who_looks_away_for_long_is_still_a_neighbour():
-    assert follow([[BIG, SMALL]] + [[]] * 200 + [[SMALL]] * 9)[0][-1] is None
+@pytest.mark.parametrize("describe", [describe, None])
+def test_a_blink_of_the_picture_changes_nothing(describe):
+    boxes, _ = follow([[("a", LEFT, 0)], [], [("a", LEFT, 0)]], describe)
+    assert boxes == [{0: LEFT}, {}, {0: LEFT}]
 
 
-def test_a_neighbour_who_has_left_does_not_bar_the_way_back():
-    assert follow([[BIG, SMALL]] + [[]] * 200 + [[FAR]] * 9)[0][-1] == FAR
+def test_a_return_in_an_unseen_pose_gets_the_old_number_once_the_face_shows():
+    casts = [[("a", LEFT, 0)]] * 5 + [[]] * 60 + [[("a", RIGHT, 80)]] * 9
+    boxes, _ = follow([*casts, [("a", RIGHT, 0)]])
+    assert boxes[-2:] == [{1: RIGHT}, {0: RIGHT}]
 
 
-def test_a_blink_of_the_picture_is_no_new_visit():
-    boxes, follower = follow([[BIG], [], [BIG]])
-    assert (boxes, follower.visit) == ([BIG, None, BIG], 0)
+def test_the_number_given_in_the_meantime_becomes_an_alias(monkeypatch):
+    monkeypatch.setattr("workbench.heads.people.JUMP", 2)  # so that the turn counts as smooth
+    casts = [[("a", LEFT, 0)]] * 5 + [[]] * 60 + [[("a", RIGHT, 80)]] * 9
+    assert follow([*casts, [("a", RIGHT, 0)]])[1].aliases == {1: 0}
 
 
 def test_an_empty_room_is_searched_sparingly():
-    assert follow([[]] * 300)[1].finder.searches <= 101
+    assert follow([[]] * 300)[1].finder.searches <= 110

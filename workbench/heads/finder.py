@@ -1,15 +1,16 @@
 """Finding heads in any room: scan for candidates, then inspect each one closely."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 from scipy.special import expit
 
 from workbench.heads import network as nn
-from workbench.heads.boxes import Box, crop, to_grey
+from workbench.heads.boxes import Box, Head, crop, to_grey
 from workbench.resources import shipped
 
 SCAN_AREA = 640 * 360  # pixels; a larger picture is reduced to this for scanning
@@ -22,17 +23,12 @@ SAME = 0.5  # boxes with a smaller `gap` are on one head
 TOLERANCE = 10.0  # degrees
 
 
-class Head(NamedTuple):
-    box: Box
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sighting(Head):
+    """A head, with what the finder needs to look at it again."""
+
     score: float  # the chance that this is a head
     roll: float  # degrees that it leans anticlockwise in the picture
-    error: float  # degrees of yaw error to expect
-    features: np.ndarray  # what the default method's templates are compared with
-
-    @property
-    def confidence(self) -> float:
-        """The chance that this is a head and that its yaw is right within TOLERANCE."""
-        return self.score * (1 - math.exp(-TOLERANCE / self.error))
 
 
 class HeadFinder:
@@ -43,22 +39,33 @@ class HeadFinder:
         self.scanner = nn.Network(folder / "scanner.onnx")
         self.inspector = nn.Network(folder / "inspector.onnx")
 
-    def find(self, image: np.ndarray) -> list[Head]:
+    def find(self, image: np.ndarray) -> list[Sighting]:
         """Every head in an RGB or grey picture, largest first."""
-        heads: list[Head] = []
-        for box in self.scan(image):
-            if not any(_part_of(box, head.box) for head in heads):
+        return self.search(image, SCAN_AREA)
+
+    def follow(self, frame: np.ndarray, head: Sighting) -> Sighting | None:
+        """A head of the frame before, if it is still there."""
+        now = self.settle(frame, head.box, looks=3, close=0.15)
+        return now if now.score > KEEP and now.box.gap(head.box) < 2 * SAME else None
+
+    def search(
+        self, image: np.ndarray, area: float, known: Sequence[Head] = (), quick: bool = False
+    ) -> list[Sighting]:
+        """The heads other than those `known`, scanning `area` pixels, or a quarter if `quick`."""
+        heads: list[Sighting] = []
+        for box in self.scan(image, area / 4 if quick else area):
+            if not is_among(box, [*known, *heads]):
                 head = self.settle(image, box, looks=3, close=0.08)
                 if head.score > KEEP:
                     head = self.inspect(image, head.box, mirror_too=True)
-                if head.score > SURE and not any(_part_of(head.box, h.box) for h in heads):
+                if head.score > SURE and not is_among(head.box, [*known, *heads]):
                     heads = [h for h in heads if not _part_of(h.box, head.box)] + [head]
         return sorted(heads, key=lambda head: -head.box.size)
 
-    def scan(self, image: np.ndarray) -> list[Box]:
+    def scan(self, image: np.ndarray, area: float = SCAN_AREA) -> list[Box]:
         """Boxes that may hold a head, likeliest first, from the picture at halving sizes."""
         height, width = image.shape[:2]
-        zoom = max(1.0, math.sqrt(height * width / SCAN_AREA))
+        zoom = max(1.0, math.sqrt(height * width / area))
         level, found = to_grey(image), []
         while min(height, width) / zoom >= 0.7 * nn.SCAN_SIZE:
             shape = (round(width / zoom), round(height / zoom))
@@ -73,7 +80,7 @@ class HeadFinder:
             zoom *= 2
         return [box for _, box in sorted(found, reverse=True)[:CANDIDATES]]
 
-    def inspect(self, image: np.ndarray, box: Box, mirror_too: bool = False) -> Head:
+    def inspect(self, image: np.ndarray, box: Box, mirror_too: bool = False) -> Sighting:
         """Look at a box: is a head there, where exactly, and how does it look?
 
         A head in a mirror is still a head, so `mirror_too` gives a second opinion to average.
@@ -87,9 +94,13 @@ class HeadFinder:
         visible = 0 < box.x < image.shape[1] and 0 < box.y < image.shape[0] and box.size > SMALLEST
         score = float(expit(answer[nn.HEAD])) if visible else 0.0
         roll, error = math.degrees(answer[nn.ROLL]), math.exp(answer[nn.LOG_ERROR])
-        return Head(box, score, roll, error, output[nn.FEATURES])
+        confidence = score * (1 - math.exp(-TOLERANCE / error))
+        rotation = _axes(output[nn.NOSE], answer[nn.ROLL])
+        return Sighting(
+            box, confidence, rotation, features=output[nn.FEATURES], score=score, roll=roll
+        )
 
-    def settle(self, image: np.ndarray, box: Box, looks: int, close: float) -> Head:
+    def settle(self, image: np.ndarray, box: Box, looks: int, close: float) -> Sighting:
         """Inspect again from the corrected box, until the correction is a gap under `close`."""
         for _ in range(looks):
             head = self.inspect(image, box)
@@ -97,6 +108,17 @@ class HeadFinder:
                 break
             box = head.box
         return head
+
+
+def is_among(box: Box, heads: Sequence[Head]) -> bool:
+    return any(_part_of(box, head.box) for head in heads)
+
+
+def _axes(nose: np.ndarray, lean: float) -> np.ndarray:
+    """The rotation with this nose axis whose up axis leans about `lean` radians in the picture."""
+    ears = np.cross([-math.sin(lean), math.cos(lean), 0], nose)
+    axes = np.column_stack([ears, np.cross(nose, ears), nose])
+    return axes / np.linalg.norm(axes, axis=0)
 
 
 def _part_of(box: Box, head: Box) -> bool:

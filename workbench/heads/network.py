@@ -21,12 +21,14 @@ HEAD, SHIFT_X, SHIFT_Y, LOG_SIZE = range(4)
 ROLL, LOG_ERROR = 4, 5
 PREFERRED = np.linspace(-120, 120, 9)
 FEATURES = slice(6, 6 + len(PREFERRED))
+FEATURES_NAME = "yaw-bells-1"  # saved models depend on the features' meaning, by this name
+NOSE = slice(FEATURES.stop, FEATURES.stop + 3)  # the direction in which the nose points
 
 
 def mirrored(output: np.ndarray) -> np.ndarray:
     """What the inspector's output for a patch says about that patch's mirror image."""
     other = output.copy()
-    other[[SHIFT_X, ROLL]] *= -1
+    other[[SHIFT_X, ROLL, NOSE.start]] *= -1
     other[FEATURES] = output[FEATURES][::-1]
     return other
 

@@ -1,0 +1,104 @@
+"""What the follower remembers of a person, and their claim to a head that turns up."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from workbench.heads.boxes import Box, Head, crop
+from workbench.heads.finder import Sighting
+
+NEAR = 1.5  # the `gap` at which a person's last place has lost most of its weight
+MEMORY = 2.0  # seconds in which it does
+JUMP = 0.12  # the least change of a `glance` between two frames that may be a cut
+ABRUPT = 4.0  # and how many times the recent changes it must be
+
+# The likeness of two faces that makes them one person's. These figures suit the default recogniser,
+# which says little across poses: each pair is for faces in unlike poses, and in the same pose.
+ALIKE_ANYWHERE = 0.2, 0.3
+ALIKE_AFTER_JUMP = 0.09, 0.28  # in the place where the person's picture has just changed abruptly
+ALIKE_IN_PLACE = -0.1, 0.1  # in the place where they have just faded from sight
+POSE_RANGE = 16.0  # degrees between two noses, beyond which the poses are unlike
+
+VIEW_STEP = 0.25  # a view is kept for each such step of the nose's x and y: about 15 degrees
+VIEW_LIFE = 0.5  # seconds after which a view may be taken again
+VIEW_PIXELS = 160  # a view's side, which is two boxes wide
+
+Describe = Callable[[np.ndarray, Head], np.ndarray]
+
+
+class View:
+    """A small picture of a head. Its face is described only if it is ever compared."""
+
+    def __init__(self, frame: np.ndarray, head: Head, time: float, describe: Describe) -> None:
+        middle = VIEW_PIXELS / 2
+        landmarks = (head.landmarks - (head.box.x, head.box.y)) * middle / head.box.size + middle
+        self.picture = crop(frame, head.box.scaled(2), VIEW_PIXELS)
+        self.head = replace(head, box=Box(middle, middle, middle), landmarks=landmarks)
+        self.time, self.describe = time, describe
+
+    @cached_property
+    def face(self) -> np.ndarray:
+        return self.describe(self.picture, self.head)
+
+    def angle(self, other: "View") -> float:
+        """Degrees between the two heads' noses."""
+        cosine = self.head.rotation[:, 2] @ other.head.rotation[:, 2]
+        return math.degrees(math.acos(min(max(cosine, -1), 1)))
+
+
+@dataclass
+class Person:
+    head: Sighting  # as last seen
+    arrived: float  # the time of the first sighting
+    seen: float  # and of the last
+    glance: np.ndarray  # at the last sighting
+    change: float = 0.0  # of the glance, in the last frame
+    unrest: float = 0.0  # a running mean of the changes
+    jumped: bool = False  # whether the last change was abrupt
+    views: dict[tuple[int, int], View] = field(default_factory=dict)
+
+    def watch(self, frame: np.ndarray, box: Box) -> None:
+        """Note how the picture has changed, given the box in a new frame where the head may be."""
+        now = glance(frame, box)
+        self.change = 1 - float(now @ self.glance)
+        self.jumped = self.change > max(JUMP, ABRUPT * self.unrest)
+        self.unrest += (self.change - self.unrest) / 4
+        self.glance = now
+
+    def remember(self, frame: np.ndarray, describe: Describe) -> View | None:
+        """Take a view of the head as last seen, unless a fresh or a clearer one has that pose."""
+        x, y, _ = self.head.rotation[:, 2].tolist()
+        pose = round(x / VIEW_STEP), round(y / VIEW_STEP)
+        old = self.views.get(pose)
+        if old and self.seen - old.time < VIEW_LIFE:
+            return None
+        if old and self.head.confidence < 0.9 * old.head.confidence:
+            return None
+        self.views[pose] = View(frame, self.head, self.seen, describe)
+        return self.views[pose]
+
+    def nearness(self, head: Head, time: float) -> float:
+        """1 for a head just where this person just was, falling to 0 with distance and time."""
+        return math.exp(-((head.box.gap(self.head.box) / NEAR) ** 2) - (time - self.seen) / MEMORY)
+
+    def claim(self, view: View, nearness: float) -> float:
+        """By how much a face is more like this person's than it need be, at that `nearness`."""
+        # A face that is blurred or half hidden is like nobody's, so it is no sign of a cut.
+        cut = self.jumped and view.head.confidence > 0.5 * self.head.confidence
+        here = ALIKE_AFTER_JUMP if cut else ALIKE_IN_PLACE
+        needed = nearness * np.array(here) + (1 - nearness) * np.array(ALIKE_ANYWHERE)
+        nearest = sorted(self.views.values(), key=view.angle)[:3]
+        same_pose = math.exp(-((view.angle(nearest[0]) / POSE_RANGE) ** 2))
+        likeness = max(own.face @ view.face for own in nearest)
+        return float(likeness - np.interp(same_pose, [0, 1], needed))
+
+
+def glance(frame: np.ndarray, box: Box) -> np.ndarray:
+    """The coarse light and shade in a box, as a unit vector."""
+    pixels = crop(frame, box, 12, grey=True).astype(np.float32)
+    pixels -= cv2.blur(pixels, (5, 5))
+    return cv2.normalize(pixels, pixels).ravel()
