@@ -1,10 +1,14 @@
+import re
 import socket
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from fractions import Fraction
 
 import av
 import cv2
 import numpy as np
+import psutil
 import pytest
 
 from tests.media.videos import add_silence, moving, save
@@ -57,6 +61,7 @@ def assert_exact(clip, seeks=40):
     """Indexing, in any order, gives the frames and times of one plain pass."""
     passed = [(time, hash(frame.tobytes())) for time, frame in clip.stream()]
     assert clip.times.tolist() == [time for time, _ in passed]
+    assert not clip.broken or "weird_aspect" in clip.name  # That file does end in half a frame.
     last = len(clip) - 1
     for i in [last, 0, *np.random.default_rng(0).permutation(last)[:seeks]]:
         for j in (i, min(i + 1, last)):
@@ -130,10 +135,49 @@ def test_threads_may_share_a_clip(saved):
         assert np.array_equal(list(pool.map(clip.__getitem__, order)), np.array(frames)[order])
 
 
+def test_a_closed_clip_holds_no_file_and_can_be_used_again(saved, tmp_path):
+    def held():
+        return [file for file in psutil.Process().open_files() if file.path == str(path)]
+
+    (path := tmp_path / "a.mp4").write_bytes(saved["plain.mp4"].read_bytes())
+    with open_clip(path) as clip:
+        frame, unfinished = clip[30], clip.stream()
+        next(unfinished)
+        assert len(held()) == 2
+    assert not held()
+    assert np.array_equal(clip[30], frame) and alike(clip[31], FRAMES[31])
+
+
+def refilled(count):
+    buffer = np.empty((100, 100, 3), np.uint8)
+    for i in range(count):
+        buffer[:] = i % 256
+        yield buffer
+
+
+def test_a_generator_that_refills_one_buffer_gives_each_frame():
+    streamed = open_clip(refilled(4), fps=10)
+    frames = list(streamed.stream())
+    assert [(time, frame.max()) for time, frame in frames] == [(i / 10, i) for i in range(4)]
+    with pytest.raises(InputError, match="only once"):
+        list(streamed.stream())
+    kept = open_clip(refilled(4), fps=10)
+    assert kept[1].max() == 1 and [frame.max() for frame in kept] == [0, 1, 2, 3]
+
+
+def test_a_long_generator_is_streamed_in_constant_memory():
+    tracemalloc.start()
+    count = sum(1 for _ in open_clip(refilled(2000), fps=30).stream())
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert count == 2000 and peak < 20 * 100 * 100 * 3
+
+
 def test_frames_in_memory():
     clip = open_clip(iter(FRAMES), fps=10)
     assert (len(clip), clip.times[5], clip.files) == (60, 0.5, None)
-    assert clip[-1] is FRAMES[-1] and len(clip[10:20:2]) == 5 and open_clip(clip) is clip
+    assert np.array_equal(clip[-1], FRAMES[-1])
+    assert len(clip[10:20:2]) == 5 and open_clip(clip) is clip
     assert len(open_clip(FRAMES[0])) == 1
     with pytest.raises(IndexError, match="0 to 59"):
         clip[60]
@@ -142,7 +186,9 @@ def test_frames_in_memory():
 @pytest.mark.parametrize(
     ("source", "fps", "cause"),
     [(FRAMES, None, "fps=30"), (FRAMES, 0, "above 0"), (FRAMES, np.nan, "above 0"),
-     ([], 30, "empty"), ([FRAMES[0] / 255], 30, "uint8"), (3, None, "not a clip")],
+     ([], 30, "empty"), ([FRAMES[0] / 255], 30, "uint8"), (3, None, "not a clip"),
+     (FRAMES, "30", "not a frame rate"), (FRAMES, [30], "not a frame rate"),
+     (iter(FRAMES), None, "fps=30"), (open_clip(FRAMES, 10), 30, "keeps its rate")],
 )  # fmt: skip
 def test_bad_frames_in_memory(source, fps, cause):
     with pytest.raises(InputError, match=cause):
@@ -164,26 +210,89 @@ def test_bad_files_are_named_with_their_cause(tmp_path):
             open_clip(tmp_path / name)
 
 
-@pytest.mark.parametrize("share", [0.5, 0.77, 0.9])
-@pytest.mark.parametrize("name", [n for n in KINDS if not n.endswith((".mpg", ".h264"))])
-def test_a_truncated_video_is_refused(saved, tmp_path, name, share):
+def decodable(path):
+    """How many frames plain PyAV gets from a file, with one thread and past any error."""
+    count = 0
+    with av.open(str(path)) as container:
+        container.streams.video[0].codec_context.thread_count = 1
+        for packet in container.demux(video=0):
+            with suppress(av.FFmpegError):
+                count += len(packet.decode())
+    return count
+
+
+def read_broken(path, threads):
+    """The clip, its times, and the time at which its one note says that it broke."""
+    clip = open_clip(path, threads=threads)
+    with pytest.warns(UserWarning, match="as far as it decodes"):
+        times = [time for time, _ in clip.stream()]
+    (note,) = clip.notes
+    assert clip.broken and clip.times.tolist() == times
+    return clip, times, float(re.search(r"([\d.]+) s,", note)[1])
+
+
+# A plain MP4 keeps its index at the end. These small transport streams are cut between frames.
+CUTTABLE = ["front.mp4", "fragments.mp4", *(n for n in KINDS if n[-3:] not in "mp4 mov .ts")]
+
+
+@pytest.mark.parametrize(("share", "threads"), [(0.5, 1), (0.9, 4)])
+@pytest.mark.parametrize("name", CUTTABLE)
+def test_a_video_that_stops_short_is_read_that_far(saved, tmp_path, name, share, threads):
     data = saved[name].read_bytes()
-    (tmp_path / name).write_bytes(data[: int(len(data) * share) | 1])
-    with pytest.raises(InputError, match="truncated"):
-        list(open_clip(tmp_path / name))
+    (path := tmp_path / name).write_bytes(data[: int(len(data) * share) | 1])
+    clip, times, broke = read_broken(path, threads)
+    assert decodable(path) - len(times) in (0, 1)  # Half a frame is left out.
+    assert broke == pytest.approx(times[-1], abs=0.25)
+    assert alike(grey(clip[8]), grey(FRAMES[8]))
 
 
-def test_a_torn_frame_in_a_format_that_states_no_length_is_pointed_out(saved, tmp_path):
-    (tmp_path / "a.mpg").write_bytes(saved["mpeg2.mpg"].read_bytes()[:9000])
-    with pytest.warns(UserWarning, match="truncated at"):
-        list(open_clip(tmp_path / "a.mpg"))
+@pytest.mark.parametrize("threads", [1, 4])
+@pytest.mark.parametrize("name", ["a.mkv", "a.ts"])
+def test_the_loss_of_part_of_the_last_packet_is_noticed(tmp_path, name, threads):
+    noise = np.random.default_rng(0).integers(0, 40, (30, 240, 320, 3), dtype=np.uint8)
+    noisy = np.array(moving(30, (320, 240))) // 2 + noise
+    path = save(tmp_path / name, noisy, options={"crf": "20", "bf": "2"})
+    with av.open(str(path)) as container:
+        last = [packet for packet in container.demux() if packet.size][-1]
+    path.write_bytes(path.read_bytes()[: last.pos + last.size // 2])
+    _, times, broke = read_broken(path, threads)
+    assert len(times) >= 29 and broke == pytest.approx(1.16, abs=0.25)
 
 
-def test_a_download_whose_end_was_never_filled_in_is_refused(saved, tmp_path):
+def test_a_cut_between_packets_shows_in_the_stated_duration(saved, tmp_path):
+    with av.open(str(saved["h264.flv"])) as container:
+        cut = [packet.pos for packet in container.demux()][24]
+    (tmp_path / "a.flv").write_bytes(saved["h264.flv"].read_bytes()[:cut])
+    _, times, broke = read_broken(tmp_path / "a.flv", 1)
+    assert len(times) == 24 and broke == 0.92
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_frames_after_a_bad_packet_keep_their_times(saved, tmp_path, threads):
+    data = bytearray(saved["front.mp4"].read_bytes())
+    with av.open(str(saved["front.mp4"])) as container:
+        bad = list(container.demux())[30]
+        lost = float(bad.pts * bad.time_base)
+    data[bad.pos : bad.pos + bad.size] = bytes(bad.size)
+    (path := tmp_path / "a.mp4").write_bytes(data)
+    clip, times, broke = read_broken(path, threads)
+    assert times == pytest.approx([i / 25 for i in range(60) if i != round(lost * 25)])
+    assert broke == pytest.approx(lost, abs=0.25) and alike(clip[-1], FRAMES[-1])
+    with pytest.warns(UserWarning, match="damaged"):
+        assert open_clip(path, threads=threads)[round(lost * 25)].shape == FRAMES[0].shape
+
+
+def test_a_download_whose_end_was_never_filled_in_is_read_that_far(saved, tmp_path):
     data = saved["front.mp4"].read_bytes()
     (tmp_path / "a.mp4").write_bytes(data[: len(data) // 2].ljust(len(data), b"\0"))
-    with pytest.raises(InputError, match="damaged"):
-        list(open_clip(tmp_path / "a.mp4"))
+    _, times, broke = read_broken(tmp_path / "a.mp4", 1)
+    assert len(times) == decodable(tmp_path / "a.mp4") and 0.6 < broke <= times[-1]
+
+
+def test_tags_that_are_not_utf_8_do_no_harm(saved, tmp_path):
+    for name in ("h264.avi", "plain.mp4"):
+        (tmp_path / name).write_bytes(saved[name].read_bytes().replace(b"Lavf", b"L\xe9vf"))
+        assert len(open_clip(tmp_path / name)) == 60
 
 
 def test_urls_and_playlists_open_no_connection(saved, tmp_path):
@@ -239,5 +348,6 @@ def test_real_files_from_phones_and_browsers(outside):
         if rotation and "reflect" not in path.name:  # OpenCV turns frames, but never mirrors them.
             turned = cv2.VideoCapture(str(path)).read()[1]
             assert turned.std() < 5 or alike(grey(clip[0]), grey(turned[..., ::-1])), path
+        assert all(clip.stream(grey=True)) and clip.broken == ("weird_aspect" in path.name), path
         if len(clip) * height * width < 2.5e7:
             assert_exact(clip, seeks=2)

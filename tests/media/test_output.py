@@ -1,11 +1,14 @@
 import csv
 import os
+import sqlite3
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
+from PIL import Image
 
-from tests.media.videos import moving
+from tests.media.videos import moving, save
 from workbench.errors import InputError
 from workbench.media.clips import open_clip
 from workbench.media.output import atomic, check_output, write_csv, write_video
@@ -34,6 +37,44 @@ def test_outputs_that_cannot_be_are_refused(tmp_path):
     for name, cause in {"no/a.csv": "cannot write", ".": "a folder", "same": "an input"}.items():
         with pytest.raises(InputError, match=cause):
             check_output(tmp_path / name, "table", [None, given])
+
+
+WRITERS = {
+    "table": (".csv", lambda path: path.write_text("frame,file\n0,é\n", encoding="utf-8")),
+    "model": (".npz", lambda path: np.savez(path, weights=[1.0])),
+    "report": (".html", lambda path: path.write_text("<!DOCTYPE html>\n<html></html>")),
+    "video": (".mp4", lambda path: write_video(path, moving(1))),
+    "gallery": (".db", lambda path: sqlite3.connect(path).execute("create table t (a)")),
+    "phone video": (".3gp", lambda path: save(path, moving(1))),
+    "picture": (".jpg", lambda path: Image.fromarray(moving(1)[0]).save(path)),
+    "document": (".pdf", lambda path: Image.fromarray(moving(1)[0]).save(path)),
+    "workbook": (".xlsx", lambda path: openpyxl.Workbook().save(path)),
+}
+
+
+@pytest.mark.parametrize("there", WRITERS)
+@pytest.mark.parametrize("kind", ["table", "model", "report", "video"])
+def test_an_output_takes_only_a_name_and_a_file_of_its_own_kind(tmp_path, kind, there):
+    suffix, write = WRITERS[there]
+    path = tmp_path / f"a{suffix}"
+    if there == kind:
+        write(path)
+        check_output(path, kind)
+        return
+    with pytest.raises(InputError, match=f"not a {kind}'s name"):
+        check_output(path, kind)
+    write(path)
+    renamed = path.rename(path.with_suffix(WRITERS[kind][0]))
+    with pytest.raises(InputError, match=f"file is not a {kind}"), atomic(renamed, kind):
+        pass
+    assert list(tmp_path.iterdir()) == [renamed]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs Unix permissions")
+def test_a_new_output_is_as_readable_as_any_other_file(tmp_path):
+    (tmp_path / "plain").touch()
+    write_csv(pd.DataFrame({"a": [1]}), tmp_path / "a.csv")
+    assert (tmp_path / "a.csv").stat().st_mode == (tmp_path / "plain").stat().st_mode
 
 
 def test_names_cannot_become_formulas_and_numbers_stay_numbers(tmp_path):

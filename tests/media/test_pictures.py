@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pillow_heif
 import pytest
@@ -6,7 +8,7 @@ from PIL import Image
 from tests.media.videos import moving
 from workbench.errors import InputError
 from workbench.media.clips import open_clip
-from workbench.media.pictures import read_picture
+from workbench.media.pictures import as_rgb, read_picture
 
 PICTURE = moving(1)[0]
 # How a camera stores an upright picture under each EXIF orientation.
@@ -55,6 +57,45 @@ def test_grey_deep_palette_and_cmyk_pictures(tmp_path):
         picture = read_picture(tmp_path / name)
         assert (picture.shape, picture.dtype) == (PICTURE.shape, np.uint8)
         assert difference(picture, expected) == 0, name
+
+
+@pytest.mark.parametrize("orientation", STORED)
+@pytest.mark.parametrize(
+    ("name", "mode"),
+    [("a.tif", "L"), ("a.tif", "P"), ("a.tif", "RGBA"), ("a.png", "P"), ("a.png", "RGBA"),
+     ("a.jpg", "L")],
+)  # fmt: skip
+def test_any_mode_stands_upright_as_a_file_or_a_pil_image(tmp_path, name, mode, orientation):
+    image = Image.fromarray(np.ascontiguousarray(STORED[orientation][..., 1])).convert(mode)
+    exif = image.getexif()
+    exif[0x0112] = orientation
+    image.save(tmp_path / name, exif=exif)
+    assert difference(read_picture(tmp_path / name), PICTURE[..., 1:2]) < 3
+    with Image.open(tmp_path / name) as opened:
+        assert difference(open_clip(opened)[0], PICTURE[..., 1:2]) < 3
+        assert difference(as_rgb(opened), PICTURE[..., 1:2]) < 3  # It is not turned twice.
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "white"),
+    [("a.png", "u2", 1023), ("a.tif", "u2", 4095), ("a.pgm", "u2", 4095), ("a.tif", "i4", 255),
+     ("a.tif", "f4", 255), ("a.tif", "f4", 4095), ("a.tif", "f4", 65535)],
+)  # fmt: skip
+def test_deep_grey_of_any_range_is_as_bright_as_the_original(tmp_path, name, kind, white):
+    deep = (PICTURE[..., 1] / 255 * white).round().astype(kind)
+    deep[0, 0] = np.nan if kind == "f4" else 65535  # a dead pixel, or a hot one
+    Image.fromarray(deep).save(tmp_path / name)
+    assert difference(read_picture(tmp_path / name), PICTURE[..., 1:2]) < 1
+
+
+@pytest.mark.parametrize("tag", [0x010F, 0x011A, 0x0128, 0x8769])
+@pytest.mark.parametrize("kind", [1, 2, 7, 9, 11])
+def test_an_exif_tag_of_an_odd_type_does_no_harm(tmp_path, tag, kind):
+    orientation = struct.pack("<HHII", 0x0112, 3, 1, 6)
+    odd = struct.pack("<HHI4s", tag, kind, 1 if kind > 7 else 4, b"abc\xc0")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + orientation + odd + bytes(4)
+    Image.fromarray(np.ascontiguousarray(STORED[6])).save(tmp_path / "a.jpg", exif=exif)
+    assert difference(read_picture(tmp_path / "a.jpg"), PICTURE) < 10
 
 
 def test_what_is_transparent_is_white(tmp_path):

@@ -1,3 +1,5 @@
+import unicodedata
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -101,6 +103,12 @@ def test_a_workbook_keeps_its_text_and_row_numbers(tmp_path):
 def test_two_spellings_of_an_accent_are_one_name(tmp_path):
     table = read(tmp_path, "frame,yaw_deg,person\n0,10,Zoë\n1,20,Zoe\N{COMBINING DIAERESIS}\n")
     assert table["person"].tolist() == ["Zoë", "Zoë"]
+
+
+@given(st.text(st.characters(categories=["L", "So"]), min_size=1))
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path_factory, name):
+    table = read(tmp_path_factory.mktemp("any"), f"frame,yaw_deg,person\n0,10°,{name}\n")
+    assert table["person"].tolist() == [unicodedata.normalize("NFC", name)]
 
 
 @given(st.text('=+-@a,;"é', min_size=1), st.floats(4, 180))

@@ -20,16 +20,17 @@ def save(path, frames, codec="libx264", *, times=None, fps=25, pixels="yuv420p",
     tick = Fraction(1, fps) if times is None else Fraction(1, 1000)
     with av.open(str(path), "w", options=muxer or {}) as container:
         stream = container.add_stream(codec, fps, options or {})
-        stream.pix_fmt, stream.codec_context.time_base, stream.thread_count = pixels, tick, 1
+        encoder = stream.codec_context
+        encoder.pix_fmt, encoder.time_base, encoder.thread_count = pixels, tick, 1
         if turn:
             stream.set_display_rotation(turn[0], hflip=turn[1])
         if aspect:
-            stream.codec_context.sample_aspect_ratio = Fraction(aspect)
+            encoder.sample_aspect_ratio = Fraction(aspect)
         audio = container.add_stream("aac", 8000, layout="mono") if sound else None
         for i, image in enumerate(frames):
             if i == 0:
-                stream.width, stream.height = size or image.shape[1::-1]
-                stream.bit_rate = 0 if "x26" in codec else stream.width * stream.height * 20
+                encoder.width, encoder.height = size or image.shape[1::-1]
+                encoder.bit_rate = 0 if "x26" in codec else encoder.width * encoder.height * 20
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "rgb24")
             frame.pts, frame.time_base = i if times is None else round(times[i] / tick), tick
             container.mux(stream.encode(frame))

@@ -4,22 +4,27 @@ import os
 import threading
 import warnings
 from abc import ABC, abstractmethod
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cached_property
+from itertools import chain, islice
+from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+from weakref import WeakSet
 
 import cv2
 import numpy as np
+from av import VideoFrame
 from av.video.reformatter import VideoReformatter
 from PIL.Image import Image
 
 from workbench.errors import InputError
-from workbench.media import decoding
-from workbench.media.inputs import check_size, local_file
-from workbench.media.pictures import is_picture, list_pictures, read_picture
-from workbench.media.seeking import Index, Seeker, make_index
+from workbench.media.decoding import Decoder, Display
+from workbench.media.inputs import SIZE_LIMIT, check_size, local_file
+from workbench.media.pictures import as_rgb, is_picture, list_pictures, read_picture
+from workbench.media.seeking import Index, Seeker, index_from_packets, stamp_of
 
 
 class Clip(ABC):
@@ -31,7 +36,8 @@ class Clip(ABC):
     files: the names of the pictures if they are independent photos, else None.
     path, paths: the video's file, or each picture's; None where there is none.
     unreadable: for each picture met so far that could not be read, by frame number, why.
-    notes: the warnings given so far, such as of a damaged frame.
+    broken: whether a picture could not be read, or the video was found damaged or cut short.
+    notes: the warnings given so far, such as of where it is broken.
     expected: about how many frames there are, if that is known without reading the file.
     """
 
@@ -40,6 +46,7 @@ class Clip(ABC):
     path: Path | None = None
     paths: list[Path] | None = None
     expected: int | None = None
+    broken = False
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -65,6 +72,15 @@ class Clip(ABC):
 
     @abstractmethod
     def _frame(self, number: int) -> np.ndarray: ...
+
+    def close(self) -> None:  # noqa: B027 (only a video holds a file open)
+        """Let go of the file. It is opened again if another frame is asked for."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
 
     def __len__(self) -> int:
         return len(self.times)
@@ -94,54 +110,98 @@ class Video(Clip):
 
     def __init__(self, path: Path, fps: float | None, threads: int) -> None:
         super().__init__(path.name)
-        first, stream, container = decoding.first_frame(path)
-        with container:
+        with closing(Decoder(path, threads=1)) as decoder:
+            # The decoder reports no size when it has refused the frames.
+            first = next(decoder.decode(decoder.packets()), None) if decoder.codec.width else None
+            stream = decoder.stream
             aspect = float(stream.sample_aspect_ratio or 1)
             self._rate = fps or float(stream.guessed_rate or 25)
-            seconds = (container.duration or 0) / 1e6
-            self.expected = stream.frames or round(seconds * (stream.average_rate or 0)) or None
+            seconds = (decoder.container.duration or 0) / 1e6
+            self.expected = stream.frames or round(seconds * self._rate) or None
+        if first is None:
+            raise InputError(f"{path}: no frame of it decodes within {SIZE_LIMIT}; re-encode it")
         if fps and first.pts is not None:
             self._note(f"{path}: its own timestamps are used, not fps={fps:g}")
         check_size(path, round(first.width * aspect), first.height)
         self.path: Path = path.absolute()
-        self._threads = threads
-        self._display = decoding.Display(first, aspect)
+        self._first, self._threads = first, threads
+        self._display = Display(first, aspect)
         self._lock, self._scaler = threading.RLock(), VideoReformatter()
-        self._last: tuple[int, Any] = -1, None
-
-    @cached_property
-    def _index(self) -> Index:
-        return make_index(self.path, self._rate, self._threads)
-
-    @cached_property
-    def _seeker(self) -> Seeker:
-        return Seeker(self.path, self._index, self._threads)
+        self._index: Index | None = None
+        self._seeker: Seeker | None = None
+        self._passes: WeakSet[Decoder] = WeakSet()
+        self._last_number, self._last_frame = 0, first
 
     @property
     def times(self) -> np.ndarray:
-        return self._index.times
+        return self._listed().times
 
     @property
     def fps(self) -> float:
         return (len(self) - 1) / float(self.times[-1]) if self.times[-1] else self._rate
 
     def stream(self, grey: bool = False) -> Iterator[tuple[float, np.ndarray]]:
-        container, stream = decoding.open_video(self.path, self._threads)
         scaler = VideoReformatter()
-        with container:
-            frames = decoding.decode(self.path, decoding.packets(self.path, stream), stream)
-            whole = True
-            for time, frame in decoding.timed(frames, stream, self._rate):
-                if whole and frame.is_corrupt:
-                    whole = False
-                    self._note(f"{self.path}: damaged or truncated at {time:.2f} s; check it there")
-                yield time, self._display(frame, grey, scaler)
+        for time, frame in self._decode():
+            yield time, self._display(frame, grey, scaler)
+
+    def close(self) -> None:
+        with self._lock:
+            for decoder in self._passes:
+                decoder.close()
+            if self._seeker:
+                self._seeker.decoder.close()
+            self._seeker = None
+
+    def _decode(self) -> Iterator[tuple[float, VideoFrame]]:
+        """One pass over the file. It lists the frames as it goes, and has the last word on them."""
+        stamps, times, keys = array("q"), array("d"), array("q")
+        with closing(Decoder(self.path, self._threads)) as decoder:
+            self._passes.add(decoder)
+            for time, frame in decoder.timed_frames(self._rate):
+                stamps.append(stamp_of(frame))
+                times.append(time)
+                if frame.key_frame:
+                    keys.append(stamp_of(frame))
+                if decoder.damaged:
+                    self._broke("is damaged or cut short near", time)
+                yield time, frame
+        if decoder.damaged or decoder.cut_short:
+            self._broke("stops short at", times[-1])
+        self._index = Index(stamps, times, keys)
+
+    def _broke(self, how: str, time: float) -> None:
+        if not self.broken:
+            self.broken = True
+            self._note(
+                f"{self.path}: the recording {how} {time:.2f} s, and is read as far as it "
+                "decodes; copy it again if you can"
+            )
+
+    def _listed(self) -> Index:
+        self._index = self._index or index_from_packets(self.path, self._first)
+        return self._index or self._list_by_decoding()
+
+    def _list_by_decoding(self) -> Index:
+        for _ in self._decode():
+            pass
+        return self._listed()
 
     def _frame(self, number: int) -> np.ndarray:
         with self._lock:
-            if self._last[0] != number:
-                self._last = number, self._seeker.frame(number)
-            return self._display(self._last[1], False, self._scaler)
+            if number != self._last_number:
+                # A packet that was listed as a frame may turn out not to decode.
+                frame = self._seek(self._listed(), number)
+                frame = frame or self._seek(self._list_by_decoding(), number)
+                if frame is None:
+                    raise InputError(f"{self.path}: frame {number} does not decode; re-encode it")
+                self._last_number, self._last_frame = number, frame
+            return self._display(self._last_frame, False, self._scaler)
+
+    def _seek(self, index: Index, number: int) -> VideoFrame | None:
+        if self._seeker is None or self._seeker.index is not index:
+            self._seeker = Seeker(self.path, index, self._threads)
+        return self._seeker.frame(number) if number < len(index.times) else None
 
 
 class Stills(Clip):
@@ -150,7 +210,7 @@ class Stills(Clip):
     A file that cannot be read keeps its place as a blank frame, in which no head is found.
     """
 
-    def __init__(self, name: str, items: Sequence[Any], fps: float | None) -> None:
+    def __init__(self, name: str, items: Sequence[Any] | np.ndarray, fps: float | None) -> None:
         super().__init__(name)
         self._items, self._fps, self.expected = items, fps or 1.0, len(items)
         if _is_path(items[0]):
@@ -181,6 +241,7 @@ class Stills(Clip):
         except InputError as error:
             blank = np.zeros(self._shape, np.uint8)
             self.unreadable[number] = str(error)
+            self.broken = True
             self._note(str(error))
             return blank
 
@@ -193,18 +254,39 @@ class Stills(Clip):
         return read_picture(self._items[0]).shape
 
 
-def as_rgb(image: Any, name: str = "the picture") -> np.ndarray:
-    """Check an array from a user, and return it as (height, width, 3) uint8."""
-    array = np.asarray(image)
-    if array.dtype == np.uint8 and array.ndim == 2 and array.size:
-        array = np.dstack([array] * 3)
-    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3 or not array.size:
-        raise InputError(
-            f"{name}: {array.dtype} of shape {array.shape} is not a picture; "
-            "give RGB uint8 of shape (height, width, 3)"
-        )
-    check_size(name, array.shape[1], array.shape[0])
-    return array
+class Generated(Clip):
+    """Frames from a generator. `stream` reads them once; `len` and indexing keep them all."""
+
+    def __init__(self, frames: Iterator[np.ndarray], fps: float) -> None:
+        super().__init__("frames")
+        self._frames: Iterator[np.ndarray] | None = frames
+        self._fps = fps
+        self._kept: list[np.ndarray] = []
+
+    def __repr__(self) -> str:
+        return f"<Clip: generated frames at {self.fps:.4g} a second>"
+
+    @cached_property
+    def times(self) -> np.ndarray:
+        self._kept = list(self._take())
+        return np.arange(len(self._kept)) / self._fps
+
+    @property
+    def fps(self) -> float:
+        return self._fps
+
+    def stream(self, grey: bool = False) -> Iterator[tuple[float, np.ndarray]]:
+        for number, frame in enumerate(self._kept or self._take()):
+            yield number / self._fps, frame
+
+    def _frame(self, number: int) -> np.ndarray:
+        return self._kept[number]
+
+    def _take(self) -> Iterator[np.ndarray]:
+        if self._frames is None:
+            raise InputError("a generator's frames can be read only once; give a list or a video")
+        frames, self._frames = self._frames, None
+        return frames
 
 
 def _is_path(source: object) -> bool:
@@ -212,36 +294,58 @@ def _is_path(source: object) -> bool:
 
 
 def open_clip(source: Any, fps: float | None = None, *, threads: int = 0) -> Clip:
-    """Open a video, a folder of pictures, one picture, or a sequence of RGB frames or of paths.
+    """Open a video, a folder of pictures, one picture, or an iterable of frames or of paths.
 
     Pictures are independent photos unless `fps` makes them the frames of a video. Frames in
     memory need `fps`. A video keeps its own timestamps, and `threads` decode it (0: automatic).
+
+    >>> open_clip([np.zeros((48, 64, 3), np.uint8)] * 3, fps=10).times
+    array([0. , 0.1, 0.2])
     """
+    if fps is not None:
+        if not isinstance(fps, Real) or isinstance(fps, bool) or not 0 < float(fps) < np.inf:
+            raise InputError(f"fps={fps!r} is not a frame rate; give a number above 0")
+        fps = float(fps)
     if isinstance(source, Clip):
+        if fps and fps != source.fps:
+            raise InputError(f"{source.name}: an open clip keeps its rate; give fps to open_clip")
         return source
-    if fps is not None and not 0 < fps < np.inf:
-        raise InputError(f"fps={fps} is not a frame rate; give a number above 0")
     if _is_path(source):
-        folder = Path(os.path.expanduser(source))  # noqa: PTH111
-        if source and os.path.isdir(folder):  # noqa: PTH112
-            if not (pictures := list_pictures(folder.absolute())):
-                raise InputError(f"{source}: no pictures in this folder; name a video or add some")
-            return Stills(folder.resolve().name, pictures, fps)
-        path = local_file(source)
-        if is_picture(path):
-            read_picture(path)
-            return Stills(path.name, [path.absolute()], fps)
-        return Video(path, fps, threads)
+        return _open_path(source, fps, threads)
     shape: Any = getattr(source, "shape", ())
     if len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4) or isinstance(source, Image):
         return Stills("picture", [as_rgb(source)], fps)
     if not isinstance(source, Iterable):
         raise InputError(f"{type(source).__name__} is not a clip; give a path or RGB frames")
-    items: Any = source if isinstance(source, Sequence | np.ndarray) else list(source)
-    if len(items) == 0:
+    return _open_items(source, fps)
+
+
+def _open_path(source: str | os.PathLike, fps: float | None, threads: int) -> Clip:
+    folder = Path(os.path.expanduser(source))  # noqa: PTH111
+    if source and os.path.isdir(folder):  # noqa: PTH112
+        pictures = list_pictures(folder.absolute())
+        if not pictures:
+            raise InputError(f"{source}: no pictures in this folder; name a video or add some")
+        return Stills(folder.resolve().name, pictures, fps)
+    path = local_file(source)
+    if is_picture(path):
+        read_picture(path)
+        return Stills(path.name, [path.absolute()], fps)
+    return Video(path, fps, threads)
+
+
+def _open_items(source: Any, fps: float | None) -> Clip:
+    # Copies are taken, because a camera's loop may refill one buffer.
+    items = (item if _is_path(item) else as_rgb(item, "a frame").copy() for item in source)
+    first = list(islice(items, 2))
+    if not first:
         raise InputError("the sequence of frames is empty; give at least one")
-    if not _is_path(items[0]):
-        as_rgb(items[0], "frame 0")
-        if fps is None and len(items) > 1:
-            raise InputError("frames in memory have no times; give their rate, as in fps=30")
-    return Stills("frames", items, fps)
+    if _is_path(first[0]):
+        return Stills("frames", [*first, *items], fps)
+    if len(first) == 1:
+        return Stills("frames", first, fps)
+    if fps is None:
+        raise InputError("frames in memory have no times; give their rate, as in fps=30")
+    if isinstance(source, Sequence | np.ndarray):
+        return Stills("frames", source, fps)
+    return Generated((as_rgb(item) for item in chain(first, items)), fps)

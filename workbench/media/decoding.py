@@ -1,17 +1,18 @@
 """Decoding a video file: its frames in order, their times, and how to show them."""
 
+import logging
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
-from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from workbench.errors import InputError
-from workbench.media.inputs import MAX_PIXELS, SIZE_LIMIT, check_size, cut_short
+from workbench.media.inputs import MAX_PIXELS, check_size
 
 # Formats that hold their own frames. Playlists, which name other files or hosts, are left out.
 _OPTIONS = {
@@ -20,99 +21,119 @@ _OPTIONS = {
     "yuv4mpegpipe,h264,hevc,m4v,mpegvideo,mjpeg",
     "max_pixels": str(MAX_PIXELS),
 }
-_SALVAGE = "copy it again, or keep what is there with: ffmpeg -i FILE mended.mp4"
+# PyAV 18 must be told to accept tags that are not UTF-8.
+_ANY_TAGS: dict = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
+_STATE_A_DURATION = ("mov", "matroska", "flv")  # For the others, FFmpeg only estimates it.
+_SLACK = 0.5  # seconds by which a whole recording may fall short of its stated duration
 
 
-def open_video(path: Path, threads: int) -> tuple[InputContainer, av.VideoStream]:
-    """Open a file and choose its video. `threads` decode it; 0 means as many as suit the cores."""
-    try:
-        container = av.open(f"file:{path}", options=_OPTIONS, metadata_errors="replace")
-    except av.FFmpegError as error:
-        raise InputError(
-            f"{path}: not a video or picture, or truncated; give a whole MP4, MOV, WebM, AVI, "
-            "JPEG or the like"
-        ) from error
-    cover = av.stream.Disposition.attached_pic
-    videos = [s for s in container.streams.video if not s.disposition & cover]
-    if not videos:
-        raise InputError(f"{path}: there is no video in it; give a file with pictures")
-    best = container.streams.best("video")
-    stream = next((s for s in videos if s is best), videos[0])
-    if stream.codec_context is None:
-        raise InputError(f"{path}: its codec is unknown; convert it to H.264")
-    check_size(path, stream.width, stream.height)
-    stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
-    stream.thread_type, stream.thread_count = "AUTO", threads
-    return container, stream
+class Decoder:
+    """An open video file. `threads` decode it; 0 means as many as suit the cores.
 
+    It reads on past faults, and sets `damaged` or `cut_short` when it meets them.
+    """
 
-def first_frame(path: Path) -> tuple[av.VideoFrame, av.VideoStream, InputContainer]:
-    """Check that a video is whole and can be decoded. The caller closes the container."""
-    container, stream = open_video(path, threads=1)
-    if cut_short(path, format_of(container)):
-        raise InputError(f"{path}: the video is truncated; {_SALVAGE}")
-    # The decoder reports no size when it has refused the frames.
-    frame = next(decode(path, packets(path, stream), stream), None) if stream.width else None
-    if frame is None:
-        raise InputError(f"{path}: it has no frame that decodes within {SIZE_LIMIT}; re-encode it")
-    return frame, stream, container
-
-
-def format_of(container: av.container.Container) -> str:
-    """FFmpeg's short name for the format, such as "mov" for MP4."""
-    return container.format.name.split(",")[0]
-
-
-def packets(path: Path, stream: av.VideoStream) -> Iterator[av.Packet]:
-    """The stream's packets, from wherever its container stands."""
-    assert isinstance(stream.container, InputContainer)
-    torn = False
-    try:
-        for packet in stream.container.demux():
-            if packet.size:
-                torn = packet.is_corrupt
-                if packet.stream.index == stream.index:
-                    yield packet
-    except av.FFmpegError as error:
-        raise InputError(f"{path}: the video is damaged or truncated; {_SALVAGE}") from error
-    except IndexError:  # PyAV, at the end of a file in which a stream began part-way.
-        pass
-    if torn and format_of(stream.container) != "mpeg":  # That format may end anywhere.
-        raise InputError(f"{path}: the video is truncated; {_SALVAGE}")
-
-
-def decode(
-    path: Path, packets: Iterable[av.Packet], stream: av.VideoStream
-) -> Iterator[av.VideoFrame]:
-    """Decode packets. Only those before the first frame may fail: a recording can start mid-way."""
-    started = False
-    for packet in chain(packets, [None]):
+    def __init__(self, path: Path, threads: int) -> None:
+        _listen_to_ffmpeg()
         try:
-            frames = stream.decode(packet)
+            self.container = av.open(f"file:{path}", options=_OPTIONS, **_ANY_TAGS)
         except av.FFmpegError as error:
-            if started:
-                raise InputError(f"{path}: the video is damaged; {_SALVAGE}") from error
-            continue
-        started = started or bool(frames)
-        yield from frames
+            raise InputError(
+                f"{path}: not a video or picture, or cut off before its index; give a whole MP4, "
+                "MOV, WebM, AVI, JPEG or the like"
+            ) from error
+        cover = av.stream.Disposition.attached_pic
+        videos = [s for s in self.container.streams.video if not s.disposition & cover]
+        if not videos:
+            raise InputError(f"{path}: there is no video in it; give a file with pictures")
+        best = self.container.streams.best("video")
+        self.stream = next((s for s in videos if s is best), videos[0])
+        self.codec = self.stream.codec_context
+        if self.codec is None:
+            raise InputError(f"{path}: its codec is unknown; convert it to H.264")
+        check_size(path, self.codec.width, self.codec.height)
+        self.codec.options = {"max_pixels": str(MAX_PIXELS)}
+        self.codec.thread_type, self.codec.thread_count = "AUTO", threads
+        self.format = self.container.format.name.split(",")[0]  # "mov" for MP4
+        self.tick = float(self.stream.time_base or 0)  # seconds in one unit of a timestamp
+        self.damaged = self.cut_short = False
+
+    def close(self) -> None:
+        self.container.close()
+
+    def packets(self) -> Iterator[av.Packet]:
+        """The video's packets, from wherever the file stands."""
+        end = 0.0
+        for packet in self._demux():
+            if packet.pts is not None:
+                end = max(end, (packet.pts + (packet.duration or 0)) * float(packet.time_base))
+            if packet.is_corrupt and self.format not in ("mpeg", "mpegts"):  # These flag joins too.
+                self.cut_short = True
+            elif packet.size and packet.stream.index == self.stream.index:
+                yield packet
+        stated = (self.stream.duration or 0) * self.tick or (self.container.duration or 0) / 1e6
+        self.cut_short |= self.format in _STATE_A_DURATION and end < stated - _SLACK
+
+    def _demux(self) -> Iterator[av.Packet]:
+        packets = self.container.demux()
+        while True:
+            with av.logging.Capture() as log:
+                try:
+                    packet = next(packets, None)
+                except av.FFmpegError:
+                    packet, self.cut_short = None, True
+                except IndexError:  # PyAV, at the end of a file in which a stream began part-way.
+                    packet = None
+            # Matroska's faults show only in the log. Chrome's whole recordings end "at pos."
+            for _, source, message in log:
+                if source == "matroska,webm" and "prematurely at pos." not in message:
+                    self.cut_short |= "prematurely" in message
+                    self.damaged |= "prematurely" not in message
+            if packet is None:
+                return
+            yield packet
+
+    def decode(self, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
+        """The frames that decode. Failures before the first are no damage: it may start mid-way."""
+        started = False
+        errors_before, _ = av.logging.get_last_error()
+        for packet in chain(packets, [None]):
+            try:
+                frames = self.stream.decode(packet)
+            except av.FFmpegError:
+                self.damaged |= started
+                continue
+            # Several threads can hand over an H.264 frame before its flag is set, but they log it.
+            errors, latest = av.logging.get_last_error()
+            if started and errors > errors_before and self.codec.thread_count != 1:
+                self.damaged |= "error while decoding MB" in str(latest)
+            errors_before = errors
+            for frame in frames:
+                started = True
+                self.damaged |= frame.is_corrupt
+                yield frame
+
+    def timed_frames(self, fps: float) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Each frame, with seconds from the first. Where stamps lack or restart, step by 1/fps."""
+        time, last = -1 / fps, None
+        for frame in self.decode(self.packets()):
+            stamp = frame.dts if self.format == "avi" else frame.pts  # AVI stores no other times.
+            if stamp is None or last is None or stamp < last:
+                time += 1 / fps
+                start_time, start_stamp = time, stamp or 0
+            else:
+                time = start_time + (stamp - start_stamp) * self.tick
+            last = stamp
+            yield time, frame
 
 
-def timed(
-    frames: Iterable[av.VideoFrame], stream: av.VideoStream, fps: float
-) -> Iterator[tuple[float, av.VideoFrame]]:
-    """Pair frames with seconds from the first. Where stamps lack or restart, step by 1 / fps."""
-    by_decoding = format_of(stream.container) == "avi"  # AVI stores no presentation times.
-    tick = float(stream.time_base or 0)
-    time, origin, last = -1 / fps, (0.0, 0), None
-    for frame in frames:
-        stamp = frame.dts if by_decoding else frame.pts
-        if stamp is None or last is None or stamp < last:
-            time += 1 / fps
-            origin = time, stamp or 0
-        else:
-            time = origin[0] + (stamp - origin[1]) * tick
-        last = stamp
-        yield time, frame
+@cache
+def _listen_to_ffmpeg() -> None:
+    """Have FFmpeg's errors passed to Python, but not printed."""
+    logging.getLogger("libav").propagate = False
+    logging.getLogger("libav").addHandler(logging.NullHandler())
+    av.logging.set_skip_repeated(False)
+    av.logging.set_level(av.logging.ERROR)
 
 
 class Display:

@@ -158,11 +158,12 @@ def write_video(
         codec = _CODECS[Path(path).suffix.lower()]
         options = {"crf": str(crf), "g": "60"}  # A key frame every 60 keeps seeking quick.
         stream: Any = container.add_stream(codec, Fraction(fps).limit_denominator(1001), options)
-        stream.codec_context.time_base = _CLOCK
+        encoder = stream.codec_context
+        encoder.time_base = _CLOCK
         stamp = -1
         for image, time in zip(frames, times, strict=False):
             if stamp < 0:
-                stream.height, stream.width = (side + side % 2 for side in image.shape[:2])
+                encoder.height, encoder.width = (side + side % 2 for side in image.shape[:2])
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "rgb24")
             stamp = max(round(time / _CLOCK), stamp + 1)  # The encoder refuses a repeated time.
             frame.pts, frame.time_base = stamp, _CLOCK

@@ -30,7 +30,7 @@ _COLUMNS = {
     "roll_deg": "roll",
     "person": "person",
 }
-# What Excel writes. Given every encoding to choose from, a short table is often misread.
+# What Excel writes, the surest first. Left to guess, the library misreads short tables.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLANKS = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
 
@@ -65,10 +65,10 @@ def _read_text(file: Path) -> str:
         except Exception as error:  # zip, XML and openpyxl each fail in their own ways
             raise InputError("damaged, or not a workbook; save it again") from error
         return sheet.to_csv(header=False, index=False)
-    text = charset_normalizer.from_path(file, cp_isolation=_ENCODINGS, threshold=np.inf).best()
-    if text is None:
+    readings = charset_normalizer.from_path(file, cp_isolation=_ENCODINGS, threshold=np.inf)
+    if not readings:
         raise InputError("not a table; save it as .xlsx or CSV UTF-8")
-    return str(text)
+    return str(min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding)))
 
 
 def _header(row: list[str]) -> list[str]:

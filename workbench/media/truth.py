@@ -4,7 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from workbench.media.tables import ANGLES, read_labels
 
 BRIDGE = 0.25  # seconds; labels at most this far apart are interpolated between
 
-Labels = str | os.PathLike | pd.DataFrame  # a table's path, or what `read_labels` returned
+Labels: TypeAlias = str | os.PathLike | pd.DataFrame  # a path, or what `read_labels` returned
 
 
 class LabelledClip(NamedTuple):
