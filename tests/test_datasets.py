@@ -6,7 +6,6 @@ import pytest
 from workbench import datasets
 from workbench.errors import InputError
 from workbench.heads.boxes import Box
-from workbench.heads.edges import edge_crop
 from workbench.heads.finder import HeadFinder
 from workbench.resources import shipped
 from workbench.tracking import track
@@ -24,7 +23,7 @@ def views():
 
 @pytest.fixture(scope="module")
 def paper_a(views):
-    return YawModel.fit(np.array([edge_crop(image) for image in views.images]), views.yaw)
+    return YawModel().fit_views(views)
 
 
 def test_the_bundle_is_under_25_megabytes():
@@ -79,12 +78,13 @@ def test_paper_a_tracks_its_videos(paper_a, name):
 @pytest.mark.parametrize("name", ["a-blond", "a-white-hair", "a-bald"])
 def test_paper_a_fails_without_dark_hair(paper_a, name):
     recording = datasets.load(name)
-    assert np.nanmean(np.abs(track(recording.clip, model=paper_a).yaw - recording.yaw)) > 20
+    yaw = paper_a.predict(paper_a.respond(paper_a.samples(recording.clip)))
+    assert np.abs(yaw - recording.yaw).mean() > 20
 
 
 def test_responses_peak_at_their_own_view_and_fall_away_as_in_figure_3(paper_a, views):
     responses = unit_length(paper_a.train_responses)
-    means = np.array([responses[views.yaw == view].mean(axis=0) for view in paper_a.views])
+    means = np.array([responses[views.yaw == view].mean(axis=0) for view in paper_a.angles])
     np.testing.assert_allclose(means, means[::-1, ::-1], atol=0.02)
     for k, curve in enumerate(means.T):
         assert (np.diff(curve[max(k - 2, 0) : k + 1]) > 0).all()

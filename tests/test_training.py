@@ -7,6 +7,7 @@ from tests.media.videos import save
 from workbench import datasets
 from workbench.cli import main
 from workbench.errors import InputError
+from workbench.heads.edges import edge_crop
 from workbench.tracking import track
 from workbench.training import train
 
@@ -57,7 +58,7 @@ def test_angles_beyond_the_labels_are_still_read(photos):
 
 def test_paper_a_can_be_fitted_too(photos):
     trained = train(labels(*photos), method="templates")
-    assert trained.model.features == "edges" and trained.error < 25
+    assert trained.model.crop is edge_crop and trained.error < 25
 
 
 @pytest.mark.parametrize(
@@ -89,3 +90,35 @@ def test_a_video_labelled_by_frame_by_time_or_by_name(tmp_path):
     assert [by_time.error, by_name.error] == pytest.approx([by_frame.error] * 2, abs=0.01)
     with pytest.raises(InputError, match="an input"):
         train(tmp_path / "labels.csv", output=video)
+
+
+@pytest.fixture(scope="module")
+def sparse(tmp_path_factory):
+    """A video with a label on every fifth frame, and what the clean labels give elsewhere."""
+    room, folder = datasets.load("room"), tmp_path_factory.mktemp("sparse")
+    frames = [frame[::2, ::2] for frame in room.clip[::3]]
+    save(folder / "labels.mp4", frames, fps=10, options={"preset": "veryfast"})
+    table = pd.DataFrame({"frame": range(0, 100, 5), "yaw_deg": room.yaw[::15].round() + 5})
+    other = track(datasets.load("a-unseen").source)
+    clean = train(labels(folder, table))
+    assert clean.slips == []
+    return folder, table, other, other.refiltered(clean.model).raw
+
+
+@pytest.mark.parametrize("row", range(0, 20, 3))
+def test_one_wrong_sign_is_named_or_harmless(sparse, row):
+    folder, table, other, clean = sparse
+    slipped = table.assign(yaw_deg=table.yaw_deg.mask(table.index == row, -table.yaw_deg))
+    trained = train(labels(folder, slipped))
+    assert np.abs(other.refiltered(trained.model).raw - clean).mean() < 1
+    if abs(table.yaw_deg[row]) > 12:
+        assert trained.slips == [row + 2] and f"line {row + 2}." in repr(trained)
+
+
+def test_real_labels_with_a_slip(outside, tmp_path):
+    truth = pd.read_csv(outside / "biwi/24.csv")[::20][["frame", "yaw_deg"]]
+    truth.loc[80, "yaw_deg"] *= -1
+    trained = train(labels(tmp_path, truth), outside / "biwi/24.mp4")
+    yaw = track(outside / "biwi/11.mp4", model=trained.model).yaw
+    assert trained.slips == [6]
+    assert np.nanmean(np.abs(yaw - pd.read_csv(outside / "biwi/11.csv").yaw_deg)) < 4.7

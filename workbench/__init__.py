@@ -1,28 +1,35 @@
-"""Track head yaw, and recognise faces from head rotation."""
+"""Track which way heads are turned, and recognise faces from head rotation."""
 
 from importlib import import_module
 from typing import Any
 
 # Names load on first use, so that `workbench --help` does not wait for NumPy and OpenCV.
 _HOMES = {
-    "open_clip": "media.clips",
-    "track": "tracking",
-    "estimate": "tracking",
-    "Track": "tracking",
-    "LiveTracker": "tracking",
-    "YawModel": "yaw.model",
-    "train": "training",
-    "Gallery": "gallery",
     "InputError": "errors",
+    "measure": "evaluation.measured",
+    "Gallery": "gallery",
+    "LiveTracker": "live",
+    "open_clip": "media.clips",
+    "train": "training",
+    "YawModel": "yaw.model",
+    **dict.fromkeys(["Estimate", "Track"], "results"),
+    **dict.fromkeys(["default_model", "estimate", "estimate_all"], "tracking"),
+    **dict.fromkeys(["track", "track_all"], "tracking"),
 }
-__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'workbench' has no attribute {name!r}")
-    return getattr(import_module(f"workbench.{_HOMES[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+    if name in _HOMES:
+        return getattr(import_module(f"workbench.{_HOMES[name]}"), name)
+    if name in (
+        "datasets",
+        "evaluation",
+        "heads",
+        "panels",
+        "plots",
+        "recognition",
+        "rotation",
+        "yaw",
+    ):
+        return import_module(f"workbench.{name}")
+    raise AttributeError(f"module 'workbench' has no attribute {name!r}")

@@ -124,6 +124,8 @@ def views() -> Views:
 
 def takes(strangers: bool = False) -> dict[str, dict[int, Recording]]:
     """Paper B's clips by person and take, or the strangers'. Take 4 is from another day."""
+    if not isinstance(strangers, bool):
+        raise InputError(f"takes({strangers!r}): these are the bundled takes; give True or False")
     found: dict[str, dict[int, Recording]] = {}
     for name, clip in catalogue().loc[names("strangers" if strangers else "takes")].iterrows():
         found.setdefault(clip["person"], {})[clip["take"]] = load(name)

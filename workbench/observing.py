@@ -1,82 +1,150 @@
-"""From frames to samples: the first stage of every appearance method."""
+"""Who is in each frame, and whom to follow."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
-from threading import get_ident
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 from tqdm.auto import tqdm
 
-from workbench.heads.boxes import Box, crop
-from workbench.heads.edges import PIXELS, edge_box
-from workbench.heads.finder import HeadFinder
-from workbench.heads.follow import HeadFollower, Point
+from workbench.errors import InputError, check_number
+from workbench.heads.boxes import Box, Head, combine, crop
+from workbench.heads.follow import Follower
 from workbench.media.clips import Clip
+from workbench.recognition.descriptor import default_recogniser
+from workbench.recognition.views import CROP_MARGIN, CROP_PIXELS
+from workbench.yaw import stages
+from workbench.yaw.model import YawModel
+
+Point = tuple[float, float]
+
+STILL = 0.035  # a face on a poster turns less than this: 2 degrees, in radians
+FEWEST = 8  # sightings that it takes to tell whether a face moves
 
 
-class Observation(NamedTuple):
-    """The head in one frame."""
-
-    sample: np.ndarray  # what the templates are compared with
-    box: Box
-    roll: float = np.nan
-    confidence: float = np.nan  # the head finder's; the edge crop has none
-    visit: int = 0
+def describe(picture: np.ndarray, head: Head) -> np.ndarray:
+    """The descriptor by which the follower knows a face again."""
+    face = crop(picture, Box(*head.box).scaled(CROP_MARGIN), CROP_PIXELS, head.lean)
+    yaw = np.degrees(np.arcsin(-head.rotation[0, 2]))
+    return default_recogniser().descriptor(face, yaw)
 
 
 class Observer:
-    """Makes each frame's sample. `features` is "edges", "box" or "network", as in YawModel.
+    """Finds the heads in a frame, by person. In a video a person keeps their number."""
 
-    In a video one head is followed; `photos` are each looked at afresh.
+    def __init__(self, model: YawModel, photos: bool = False) -> None:
+        self.model = model
+        self.finder = stages.finder_of(model.crop)
+        self.follower = Follower(self.finder, describe) if self.finder and not photos else None
+
+    def __call__(self, frame: np.ndarray, time: float) -> dict[int, Head]:
+        if self.follower:
+            return self.follower.update(frame, time)
+        if self.finder:
+            return dict(enumerate(self.finder.find(frame)))
+        head = self.model.find(frame)
+        return {0: head} if head else {}
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """Every head in a clip, with a row for each time that one is seen.
+
+    The last row is nobody's and holds NaN, so that row -1 stands for a frame without the head.
     """
 
-    def __init__(
-        self,
-        features: str,
-        pixels: int = PIXELS,
-        point: Point | None = None,
-        photos: bool = False,
-        finder: HeadFinder | None = None,
-    ) -> None:
-        self.features, self.pixels, self.photos = features, pixels, photos
-        self.follower = None if features == "edges" else HeadFollower(finder, point)
+    frame: np.ndarray
+    person: np.ndarray
+    head: Head
+    responses: np.ndarray
 
-    def __call__(self, frame: np.ndarray, time: float = 0.0) -> Observation | None:
-        if self.follower is None:
-            box = edge_box(frame)
-            return Observation(self._pixels(frame, box), box) if box else None
-        if self.photos:
-            self.follower = HeadFollower(self.follower.finder, self.follower.point)
-        head = self.follower.update(frame, time)
-        if head is None:
-            return None
-        sample = head.features if self.features == "network" else self._pixels(frame, head.box)
-        return Observation(sample, head.box, head.roll, head.confidence, self.follower.visit)
+    @property
+    def people(self) -> list[int]:
+        return np.unique(self.person[:-1]).tolist()
 
-    def _pixels(self, frame: np.ndarray, box: Box) -> np.ndarray:
-        return crop(frame, box, self.pixels, grey=True)
+    @property
+    def boxes(self) -> np.ndarray:
+        return np.asarray(self.head.box)
+
+    def main_person(self) -> int:
+        """Whoever is mostly there and largest, among those who move if any do."""
+
+        def claim(person: int) -> tuple[bool, float]:
+            rows = self.person == person
+            return moves(self.head.rotation[rows]), self.boxes[rows, 2].sum()
+
+        return max(self.people, key=claim, default=0)
+
+    def at(self, point: Point) -> np.ndarray:
+        """The row of the head at a point, for each frame that has one there."""
+        distance = reach(self.boxes, point)
+        near = np.flatnonzero(distance < 1)
+        near = near[np.lexsort((distance[near], self.frame[near]))]
+        _, nearest = np.unique(self.frame[near], return_index=True)
+        return near[nearest]
 
 
-def observe(
-    clip: Clip,
-    features: str,
-    pixels: int = PIXELS,
-    point: Point | None = None,
-    finder: HeadFinder | None = None,
-    progress: bool = False,
-) -> Iterator[tuple[float, Observation | None]]:
-    """Decode a clip once, and yield each frame's time and head."""
-    photos = clip.files is not None
-    observer = Observer(features, pixels, point, photos, finder or _finder(get_ident()))
-    frames: Iterable[tuple[float, np.ndarray]] = clip.stream(grey=True)
+def observe(clip: Clip, model: YawModel, progress: bool) -> tuple[np.ndarray, Observations]:
+    """Decode a clip once. Returns each frame's time, and who was seen."""
+    observer = Observer(model, photos=clip.files is not None)
+    colour = not all(stage in stages.OWN.values() for stage in (model.crop, model.sample))
+    frames: Iterable[tuple[float, np.ndarray]] = clip.stream(grey=not colour)
     if progress:
         frames = tqdm(frames, clip.name, clip.expected, unit="frame", leave=False)
-    for time, frame in frames:
-        yield time, observer(frame, time)
+    times: list[float] = []
+
+    def rows() -> Iterator[tuple[int, int, Head, np.ndarray]]:
+        for time, frame in frames:
+            for person, head in observer(frame, time).items():
+                yield len(times), person, head, model.call(model.sample, frame, head)
+            times.append(time)
+
+    def stacked(batch: list[tuple[int, int, Head, np.ndarray]]) -> Observations:
+        numbers, people, heads, samples = zip(*batch, strict=True)
+        responses = model.respond(np.array(samples))
+        return Observations(
+            np.array(numbers), np.array(people), combine(np.array, heads), responses
+        )
+
+    nobody = stacked([(-1, -1, Head(), np.nan * model.templates[0])])
+    seen, parts = rows(), []
+    while batch := list(islice(seen, 512)):  # so that only arrays pile up
+        parts.append(stacked(batch))
+    parts.append(nobody)
+    people = pd.Series(np.concatenate([part.person for part in parts]))
+    if observer.follower:  # someone who was recognised late had another number until then
+        people = people.replace(observer.follower.aliases)
+    return np.array(times), Observations(
+        frame=np.concatenate([part.frame for part in parts]),
+        person=np.append(people[:-1].factorize()[0], -1),
+        head=combine(np.concatenate, [part.head for part in parts]),
+        responses=np.concatenate([part.responses for part in parts]),
+    )
 
 
-@cache
-def _finder(thread: int) -> HeadFinder:
-    """Loading the networks takes longer than reading a photo, so each thread keeps its own."""
-    return HeadFinder()
+def moves(rotations: np.ndarray) -> bool:
+    """Whether a face with these rotations (n, 3, 3) turns, as no picture on a wall does."""
+    if len(rotations) < FEWEST:
+        return False
+    low, high = np.quantile(rotations, [0.05, 0.95], axis=0)
+    return bool((high - low).max() > STILL)
+
+
+def reach(boxes: np.ndarray, point: Point) -> np.ndarray:
+    """The distance from each box (n, 3) to a point, in box sides. Under 1, it is on that head."""
+    return np.linalg.norm(boxes[:, :2] - point, axis=1) / boxes[:, 2]
+
+
+def check_point(point: Point | None, model: YawModel) -> None:
+    """Refuse a point that is none, or that this model's crop cannot choose a head by."""
+    if point is None:
+        return
+    if not isinstance(point, tuple | list | np.ndarray) or len(point) != 2:
+        raise InputError(
+            f"point={point!r:.40} is no point; give x and y in pixels, as in (320, 240)"
+        )
+    for name, value in zip("xy", point, strict=True):
+        check_number(f"the point's {name}", value, 0.0, 1e6)
+    if not stages.finder_of(model.crop):
+        raise InputError("a point would have no effect: this crop finds one head; leave it out")

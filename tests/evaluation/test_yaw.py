@@ -13,21 +13,20 @@ def paper():
     return experiments.paper_model()
 
 
-def test_a_left_out_persons_labels_do_not_reach_their_answers():
+def test_a_left_out_persons_labels_do_not_reach_their_answers(paper):
     views = datasets.views()[::10]
-    samples = experiments.crops(views.images, experiments.edge_boxes(views.images))
+    samples = paper.samples(views.images)
     own = views.person == "a01"
     lied = replace(views, truth=views.truth.assign(yaw_deg=np.where(own, -views.yaw, views.yaw)))
-    honest, fooled = (experiments.leave_one_out(samples, labels) for labels in (views, lied))
+    honest, fooled = (experiments.leave_one_out(paper, samples, labels) for labels in (views, lied))
     assert np.array_equal(honest[own], fooled[own])
     assert not np.allclose(honest[~own], fooled[~own])
 
 
-def test_a_blank_picture_is_left_out_of_the_fit():
+def test_a_blank_picture_is_left_out_of_the_fit(paper):
     views = datasets.views()[::20]
     images = [np.zeros((9, 9, 3), np.uint8), *views.images[1:]]
-    samples = experiments.crops(images, experiments.edge_boxes(images))
-    assert len(experiments.fit(samples, views.yaw).train_yaw) == len(views) - 1
+    assert len(paper.fit(paper.samples(images), views.yaw).train_yaw) == len(views) - 1
 
 
 def test_error_by_angle():
@@ -38,21 +37,18 @@ def test_error_by_angle():
 
 
 def test_each_template_responds_most_at_its_own_view(paper):
-    table = experiments.responses_by_view(paper.train_responses, paper.train_yaw)
+    table = experiments.responses_by_angle(paper.train_responses, paper.train_yaw)
     assert table["mean"].idxmax().tolist() == [-90, -45, 0, 45, 90]
-
-
-def test_the_published_matrix_agrees_with_the_published_deviation():
-    R = experiments.PUBLISHED_R
-    assert np.array_equal(R, R.T)
-    assert np.sqrt(R.diagonal()).mean() == pytest.approx(experiments.PUBLISHED_DEVIATION, abs=0.002)
 
 
 def test_the_running_average_lags_as_theory_says(paper):
     tracked = track(datasets.load("a-same-person").clip, model=paper)
     stages = experiments.filter_stages(paper, tracked)
-    found = experiments.scores(stages["running average"], stages["unfiltered"], tracked.time)
+    found = experiments.scores(stages["running average"], tracked.raw)
     assert found["lag (s)"] == pytest.approx(0.7 / 0.3 / 15, abs=0.02)
+    keep = 0.7**0.5  # a frame, at the 30 a second at which a shake of 3 a second is tried
+    gain = (1 - keep) / abs(1 - keep * np.exp(-2j * np.pi * 3 / 30))
+    assert found["swing kept (%)"] == pytest.approx(100 * gain, abs=2)
 
 
 def test_compare_counts_refusals(paper):
@@ -70,8 +66,8 @@ def test_stresses_are_harmless_at_zero_and_go_the_way_they_say(paper):
     assert not stresses["noise"].answered[-1]
 
 
-def test_headless_samples_miss_the_head():
+def test_headless_samples_miss_the_head(paper):
     video = datasets.load("a-unseen")
-    samples = experiments.headless(video.clip, video.boxes, count=1000)
+    samples = experiments.headless(paper, video, count=1000)
     assert len(samples) > 5
     assert np.median(samples.mean(axis=(1, 2))) > 245

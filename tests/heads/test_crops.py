@@ -31,9 +31,16 @@ def test_the_edge_crop_is_the_tightest_square_and_keeps_proportions():
     image = np.full((120, 160), 255, np.uint8)
     image[20:100, 50:90] = 60
     assert edge_box(image) == pytest.approx((70, 60, 82))
-    dark = edge_crop(image) < 160
+    dark = crop(image, edge_crop(image), 24) < 160
     assert (dark.any(axis=1).sum(), dark.any(axis=0).sum()) == (24, 12)
 
 
 def test_a_blank_picture_has_no_edge_crop():
-    assert np.isnan(edge_crop(np.full((30, 40, 3), 255, np.uint8))).all()
+    assert edge_crop(np.full((30, 40, 3), 255, np.uint8)) is None
+
+
+def test_the_edge_crop_needs_a_plain_background():
+    image = np.tile(np.linspace(60, 255, 160, dtype=np.uint8), (120, 1))  # shaded, with no edges
+    image[20:100, 50:90] = 20
+    assert edge_box(image) == pytest.approx((70, 60, 82))
+    assert edge_crop(image) is None

@@ -1,32 +1,21 @@
-"""Paper A's experiments, as functions that return arrays and tables. Angles are degrees."""
+"""Paper A's experiments, for any model. They return arrays and tables. Angles are degrees."""
 
+import warnings
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from workbench import datasets
 from workbench.datasets import Recording, Views
-from workbench.heads.boxes import Box, crop, to_grey
-from workbench.heads.edges import PIXELS, edge_box
-from workbench.heads.finder import HeadFinder
-from workbench.media.clips import Clip
-from workbench.tracking import WEAKEST, Track, track
+from workbench.heads.boxes import Box, Head
+from workbench.results import Track
+from workbench.tracking import track
 from workbench.yaw.model import YawModel
-from workbench.yaw.scores import jitter, lag, mean_error
-from workbench.yaw.templates import VIEWS, unit_length
+from workbench.yaw.scores import jitter, lag, mean_error, swing_kept
+from workbench.yaw.templates import ANGLES
 
-PUBLISHED_R = 1e-3 * np.array(
-    [
-        [1.864, 0.667, -0.701, -0.688, -1.640],
-        [0.667, 0.681, -0.029, -0.559, -0.999],
-        [-0.701, -0.029, 1.374, 0.167, -0.065],
-        [-0.688, -0.559, 0.167, 0.665, 0.892],
-        [-1.640, -0.999, -0.065, 0.892, 2.389],
-    ]
-)
-PUBLISHED_DEVIATION = 0.035  # of a response about its view's mean, on average
 FIGURE_6 = {
     "a-training": "the tuning video",
     "a-same-person": "a new video of the same person",
@@ -35,59 +24,26 @@ FIGURE_6 = {
 }
 
 
-def edge_boxes(images: Iterable[np.ndarray]) -> np.ndarray:
-    """Paper A's box (n, 3) in each picture, as x, y and size; NaN where there are no edges."""
-    return np.array([edge_box(image) or (np.nan,) * 3 for image in images])
-
-
-def finder_boxes(images: Iterable[np.ndarray]) -> np.ndarray:
-    """The default finder's largest box (n, 3) in each picture; NaN where it finds no head."""
-    found = map(HeadFinder().find, images)
-    return np.array([heads[0].box if heads else (np.nan,) * 3 for heads in found])
-
-
-def crops(images: Iterable[np.ndarray], boxes: np.ndarray, pixels: int = PIXELS) -> np.ndarray:
-    """The grey samples (n, pixels, pixels) in boxes (n, 3). A box of NaN gives a sample of NaN."""
-    blank = np.full((pixels, pixels), np.nan)
-    return np.array(
-        [
-            blank if np.isnan(box).any() else to_grey(crop(image, Box(*box), pixels))
-            for image, box in zip(images, boxes, strict=True)
-        ],
-        float,
-    )
-
-
-def fit(samples: np.ndarray, yaw: np.ndarray, **settings: Any) -> YawModel:
-    """`YawModel.fit`, on the samples in which a head was found."""
-    found = np.isfinite(samples).all(axis=(1, 2))
-    return YawModel.fit(samples[found], yaw[found], **settings)
-
-
 def paper_model(views: Views | None = None) -> YawModel:
     """Paper A as published, fitted to these pictures or to the bundled ones."""
-    views = datasets.views() if views is None else views
-    return fit(crops(views.images, edge_boxes(views.images)), views.yaw)
+    return YawModel().fit_views(datasets.views() if views is None else views)
 
 
-def leave_one_out(samples: np.ndarray, views: Views, **settings: Any) -> np.ndarray:
-    """The yaw (n,) of each sample, from a model fitted without that person. None is refused."""
+def leave_one_out(model: YawModel, samples: np.ndarray, views: Views) -> np.ndarray:
+    """The yaw (n,) of each sample, from the model fitted without that person. None is refused."""
     yaw = np.empty(len(views))
     for person in np.unique(views.person):
         out = views.person == person
-        model = fit(samples[~out], views.yaw[~out], **settings)
-        yaw[out] = model.rbfn.predict(unit_length(model.respond(samples[out])))
+        fitted = model.fit(samples[~out], views.yaw[~out])
+        yaw[out] = fitted.predict(fitted.respond(samples[out]))
     return yaw
 
 
-def shaken(boxes: np.ndarray, amount: float, seed: int = 0) -> np.ndarray:
-    """Boxes (n, 3) moved and resized at random, with a deviation of `amount` times their size."""
-    return boxes + amount * boxes[:, 2:] * np.random.default_rng(seed).normal(size=boxes.shape)
-
-
-def responses_by_view(responses: np.ndarray, yaw: np.ndarray, views: Any = VIEWS) -> pd.DataFrame:
+def responses_by_angle(
+    responses: np.ndarray, yaw: np.ndarray, angles: Iterable[float] = ANGLES
+) -> pd.DataFrame:
     """Figure 3: for each true yaw, the "mean" and "std" of each template's responses (n, k)."""
-    groups = pd.DataFrame(responses, columns=views).groupby(np.round(yaw / 15) * 15)
+    groups = pd.DataFrame(responses, columns=angles).groupby(np.round(yaw / 15) * 15)
     return pd.concat({"mean": groups.mean(), "std": groups.std()}, axis=1)
 
 
@@ -97,27 +53,26 @@ def error_by_angle(yaw: np.ndarray, truth: np.ndarray, width: float = 15) -> pd.
     return pd.DataFrame({"mean": groups.mean(), "std": groups.std()})
 
 
-def scores(yaw: np.ndarray, truth: np.ndarray, times: np.ndarray) -> dict[str, float]:
-    """Error, jitter and lag of one trace, as `yaw.scores` defines them."""
+def scores(tracked: Track, truth: np.ndarray) -> dict[str, float]:
+    """How good a track's yaw is, as `yaw.scores` defines each figure."""
+    assert isinstance(tracked.model, YawModel)
     return {
-        "error (°)": mean_error(yaw, truth),
-        "jitter (°)": jitter(yaw, truth),
-        "lag (s)": lag(yaw, truth, times),
+        "error (°)": mean_error(tracked.yaw, truth),
+        "jitter (°)": jitter(tracked.yaw, truth),
+        "swing kept (%)": 100 * swing_kept(tracked.model),
+        "lag (s)": lag(tracked.yaw, truth, tracked.time),
     }
 
 
-def filter_stages(model: YawModel, tracked: Track) -> dict[str, np.ndarray]:
-    """Figure 5: a track's yaw (n,) with neither filter, with each alone and with both."""
+def filter_stages(model: YawModel, tracked: Track) -> dict[str, Track]:
+    """Figure 5: a track with neither filter, with each alone and with both."""
     switches = {
-        "unfiltered": (False, False),
-        "Kalman filter": (True, False),
-        "running average": (False, True),
-        "both": (True, True),
+        "unfiltered": {"kalman": False, "average": False},
+        "Kalman filter": {"kalman": True, "average": False},
+        "running average": {"kalman": False, "average": True},
+        "both": {"kalman": True, "average": True},
     }
-    return {
-        name: tracked.refiltered(model.tuned(kalman=kalman, average=average)).yaw
-        for name, (kalman, average) in switches.items()
-    }
+    return {name: tracked.refiltered(model.tuned(**on)) for name, on in switches.items()}
 
 
 def compare(recordings: Iterable[Recording], models: Mapping[str, YawModel]) -> pd.DataFrame:
@@ -126,9 +81,10 @@ def compare(recordings: Iterable[Recording], models: Mapping[str, YawModel]) -> 
     for recording in recordings:
         row = rows[recording.name] = {}
         for name, model in models.items():
-            yaw, truth = track(recording.clip, model=model).yaw, recording.yaw
-            row[name, "error (°)"] = mean_error(yaw, truth)
-            row[name, "answered (%)"] = 100 * np.isfinite(yaw[np.isfinite(truth)]).mean()
+            with warnings.catch_warnings(action="ignore"):  # the table says how few are answered
+                yaw = track(recording.clip, model=model).yaw
+            row[name, "error (°)"] = mean_error(yaw, recording.yaw)
+            row[name, "answered (%)"] = 100 * np.isfinite(yaw[np.isfinite(recording.yaw)]).mean()
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
@@ -137,41 +93,39 @@ class Stress(NamedTuple):
 
     unit: str
     amounts: np.ndarray  # (n,)
-    samples: np.ndarray  # (n, pixels, pixels)
-    yaw: np.ndarray  # (n,) the RBFN's output, with no filter and nothing refused
+    samples: np.ndarray  # (n, *a sample's shape)
+    yaw: np.ndarray  # (n,) the regressor's output, with no filter and nothing refused
     answered: np.ndarray  # (n,) False where `track` would refuse to answer
 
 
 def stresses(model: YawModel, seed: int = 0) -> dict[str, Stress]:
-    """Figure 8's six stresses on the bundled sweeps, for a model fitted on edge crops."""
-    pixels = model.templates.shape[-1]
+    """Figure 8's six stresses on the bundled sweeps. Shifts are in 24ths of the head's box."""
 
     def stress(unit: str, amounts: np.ndarray, samples: np.ndarray) -> Stress:
         responses = model.respond(samples)
-        yaw = model.rbfn.predict(unit_length(responses))
-        answered = (responses.max(axis=1) >= WEAKEST) & np.isfinite(model.read(responses))
-        return Stress(unit, amounts, samples, yaw, answered)
+        answered = np.isfinite(model.read(responses))
+        return Stress(unit, amounts, samples, model.predict(responses), answered)
 
     def filmed(name: str, column: str) -> Stress:
         sweep = datasets.load(name)
-        samples = crops(sweep.clip, edge_boxes(sweep.clip), pixels)
-        return stress("°", sweep.truth[column].to_numpy(), samples)
+        return stress("°", sweep.truth[column].to_numpy(), model.samples(sweep.clip))
 
     sweep = datasets.load("a-pitch")
     frontal = sweep.clip[int(sweep.truth["pitch_deg"].abs().argmin())]
-    (box,) = edge_boxes([frontal])
-    shifts = np.linspace(-0.5, 0.5, 49)
+    x, y, size = (model.find(frontal) or Head()).box
 
-    def shifted(direction: list[int]) -> Stress:
-        boxes = box - box[2] * np.outer(shifts, direction)
-        return stress("pixels", shifts * pixels, crops([frontal] * len(boxes), boxes, pixels))
+    def shifted(right: int, up: int) -> Stress:
+        shifts = np.arange(-24, 25) / 2
+        boxes = [Box(x - right * step, y + up * step, size) for step in shifts * size / 24]
+        return stress("pixels", shifts, samples_in(model, [frontal] * len(boxes), boxes))
 
+    (clean,) = model.samples([frontal])
     deviations = np.linspace(0, 400, 41)
-    noise = np.random.default_rng(seed).normal(size=(len(deviations), pixels, pixels))
-    noisy = crops([frontal], box[None], pixels) + deviations[:, None, None] * noise
+    rng = np.random.default_rng(seed)
+    noisy = np.array([rng.normal(clean, deviation) for deviation in deviations])
     return {
-        "shift right": shifted([1, 0, 0]),
-        "shift up": shifted([0, -1, 0]),
+        "shift right": shifted(1, 0),
+        "shift up": shifted(0, 1),
         "pitch": filmed("a-pitch", "pitch_deg"),
         "roll": filmed("a-roll", "roll_deg"),
         "spotlight": filmed("a-spotlight", "light_deg"),
@@ -179,14 +133,23 @@ def stresses(model: YawModel, seed: int = 0) -> dict[str, Stress]:
     }
 
 
-def headless(clip: Clip, heads: np.ndarray, count: int = 2000, seed: int = 0) -> np.ndarray:
-    """Samples (at most count, 24, 24) of a clip's background, clear of its heads (n, 3)."""
-    rng, samples = np.random.default_rng(seed), []
-    height, width = clip[0].shape[:2]
-    for number in np.sort(rng.integers(len(clip), size=count)):
+def samples_in(model: YawModel, images: Iterable[np.ndarray], boxes: Iterable) -> np.ndarray:
+    """A model's samples (n, ...) of pictures, in boxes (x, y, size) that are not its crop's."""
+    pairs = zip(images, boxes, strict=True)
+    return np.array(
+        [model.call(model.sample, image, Head(Box(*box))) for image, box in pairs], float
+    )
+
+
+def headless(model: YawModel, room: Recording, count: int = 2000, seed: int = 0) -> np.ndarray:
+    """At most `count` samples of a recording's background, clear of its head."""
+    rng, frames, boxes = np.random.default_rng(seed), [], []
+    height, width = room.clip[0].shape[:2]
+    heads = room.boxes
+    for number in np.sort(rng.integers(len(room), size=count)):
         size = rng.uniform(0.15, 0.4) * min(height, width)
-        x, y = rng.uniform(size / 2, [width - size / 2, height - size / 2])
-        box = Box(x, y, size)
-        if not np.abs(heads[number, :2] - box[:2]).max() < size / 2 + heads[number, 2]:
-            samples.append(to_grey(crop(clip[number], box, PIXELS)))
-    return np.array(samples)
+        centre = rng.uniform(size / 2, [width - size / 2, height - size / 2])
+        if not np.abs(heads[number, :2] - centre).max() < size / 2 + heads[number, 2]:
+            frames.append(number)
+            boxes.append((*centre, size))
+    return samples_in(model, (room.clip[number] for number in frames), boxes)

@@ -1,8 +1,9 @@
 """What is known of a head in a picture, and cutting it out."""
 
 import math
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -30,13 +31,27 @@ def _unknown(*shape: int) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Head:
-    """One head in one picture. What its finder does not measure is NaN."""
+    """One head in one picture. What its finder does not measure is NaN.
 
-    box: Box
+    In a Track, each value is an array with a row for each frame.
+    """
+
+    box: Box = Box(np.nan, np.nan, np.nan)
     confidence: float = np.nan  # the chance that this is a head, and its yaw right within 10°
     rotation: np.ndarray = _unknown(3, 3)  # columns: ears, up, nose; x right, y up, z to the camera
     landmarks: np.ndarray = _unknown(5, 2)  # pixels: two eyes, the nose, two corners of the mouth
     features: np.ndarray = _unknown(9)  # the network's units, each of which peaks at one yaw
+
+    @property
+    def lean(self) -> Any:
+        """Degrees by which the crown points anticlockwise from the picture's top."""
+        return np.degrees(np.arctan2(-self.rotation[..., 0, 1], self.rotation[..., 1, 1]))
+
+
+def combine(how: Callable[[list], Any], heads: Sequence[Head]) -> Head:
+    """Make one Head from several, value by value. `combine(np.array, heads)` stacks them."""
+    values = {f.name: how([getattr(head, f.name) for head in heads]) for f in fields(Head)}
+    return Head(**values)
 
 
 def to_grey(image: np.ndarray) -> np.ndarray:

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from workbench.heads.boxes import Box, crop, to_grey
+from workbench.heads.boxes import Box, to_grey
 
-PIXELS = 24
+PLAIN = 0.25  # a plain background varies by less than this share of what the head does
 
 
 def edge_strength(image: np.ndarray) -> np.ndarray:
@@ -30,9 +30,15 @@ def edge_box(image: np.ndarray) -> Box | None:
     return square_about(strength > edge_threshold(strength))
 
 
-def edge_crop(image: np.ndarray, pixels: int = PIXELS) -> np.ndarray:
-    """The grey square about the edges, (pixels, pixels); all NaN if there are none."""
-    box = edge_box(image)
+def edge_crop(image: np.ndarray) -> Box | None:
+    """`edge_box`, or None if what lies outside it is not the plain background that it needs."""
+    grey = to_grey(image)
+    box = edge_box(grey)
     if box is None:
-        return np.full((pixels, pixels), np.nan)
-    return crop(image, box, pixels, grey=True).astype(float)
+        return None
+    inside = np.zeros(grey.shape, np.uint8)
+    corner = round(box.x - box.size / 2), round(box.y - box.size / 2)
+    cv2.rectangle(inside, (*corner, int(box.size), int(box.size)), 1, cv2.FILLED)
+    head_contrast = cv2.meanStdDev(grey, mask=inside)[1].item()
+    wall_contrast = cv2.meanStdDev(grey, mask=1 - inside)[1].item()
+    return box if wall_contrast < PLAIN * head_contrast else None

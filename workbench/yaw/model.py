@@ -1,149 +1,287 @@
-"""Paper A's stages joined: templates, Kalman filter, RBFN, running average."""
+"""Paper A's stages joined: crop, sample, templates, Kalman filter, RBFN, running average."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.errors import InputError
-from workbench.media.output import atomic
-from workbench.yaw import filters
-from workbench.yaw.rbfn import BASES, RBFN, RIDGE, SPREAD, choose_centres
-from workbench.yaw.templates import VIEWS, correlate, mean_templates, response_noise, unit_length
+from workbench.datasets import Views
+from workbench.errors import InputError, check_number
+from workbench.heads.boxes import Box, Head
+from workbench.heads.edges import edge_crop
+from workbench.yaw import kalman, saving, stages, templates
+from workbench.yaw.rbfn import RBFN
+from workbench.yaw.templates import correlation, unit_length
 
-FORMAT = 1
-FEATURES = ("edges", "box", "network")
 WIDEST = 120.0  # degrees; an answer beyond this is the RBFN extrapolating, not a head's angle
+
+STAGES = (*saving.STAGES, "regressor")
+SWITCHES = ("kalman", "average", "causal")
+LIMITS = {  # of the settings that are numbers
+    "resolution": (2, 512),
+    "bases": (1, 10_000),
+    "spread": (1e-6, 1e6),
+    "ridge": (0.0, 1e6),
+    "seed": (0, 2**32),
+    "eta": (1e-30, 1e6),
+    "beta": (0.0, 0.9999),
+    "zero": (-180.0, 180.0),
+    "weakest": (-np.inf, np.inf),
+}
 
 
 class Filtered(NamedTuple):
     """A recording at each stage of the filtering."""
 
     responses: np.ndarray  # (n, k) scaled to unit length, then Kalman filtered
-    network: np.ndarray  # (n,) the RBFN's yaw for those
+    predicted: np.ndarray  # (n,) the regressor's yaw for those
     yaw: np.ndarray  # (n,) after the running average
 
 
-@dataclass(frozen=True, eq=False)
-class YawModel:
-    """A fitted model and its settings. `tuned` makes a changed copy.
+def _unfitted() -> np.ndarray:
+    return field(default_factory=lambda: np.empty(0))
 
-    `features` says what a sample is: "edges", the pixels of paper A's crop; "box", the pixels of
-    the head finder's box; or "network", the head finder's own description of the head.
+
+@dataclass(frozen=True, eq=False, repr=False)
+class YawModel:
+    """A choice of stages, their settings, and what was fitted. The defaults are paper A's.
+
+    `fit` and `tuned` return a changed copy.
     """
 
-    features: str
-    views: np.ndarray  # (k,) degrees
-    templates: np.ndarray  # (k, *a sample's shape)
-    train_responses: np.ndarray  # (n, k), kept so that the RBFN can be fitted again
-    train_yaw: np.ndarray  # (n,) degrees
-    R: np.ndarray  # (k, k), the noise of the unit-length responses
-    rbfn: RBFN
-    ridge: float = RIDGE
-    eta: float = filters.ETA
-    beta: float = filters.BETA
-    kalman: bool = True
-    average: bool = True
-    causal: bool = True  # as in the paper; False also uses the future, and does not lag
-    zero: float = 0.0  # degrees taken off every answer, for a camera that stands to one side
+    crop: stages.Crop = edge_crop
+    sample: stages.Sample = stages.grey_pixels
+    similarity: stages.Similarity = correlation
+    filter: stages.Filter = kalman.kalman_filter
+    regressor: Any = field(default_factory=RBFN)  # anything with fit(x, yaw) and predict(x)
+    angle_filter: stages.Filter = kalman.running_average
 
-    def __post_init__(self) -> None:
-        if self.features not in FEATURES:
-            raise InputError(f"features must be one of {FEATURES}, not {self.features!r}")
-        if not (self.eta > 0 and 0 <= self.beta < 1 and self.spread > 0):
-            raise InputError("eta and spread must be above 0, and beta at least 0 and below 1")
+    angles: np.ndarray = field(default_factory=lambda: np.array(templates.ANGLES))  # of templates
+    resolution: int = 24
+    eta: float = kalman.ETA
+    beta: float = kalman.BETA
+    kalman: bool = True  # whether `filter` runs
+    average: bool = True  # whether `angle_filter` runs
+    causal: bool = True  # False also uses the future, and does not lag
+    zero: float = 0.0  # degrees taken off every yaw, for a camera that stands to one side
 
-    @classmethod
-    def fit(
-        cls,
-        samples: np.ndarray,
-        yaw: np.ndarray,
-        features: str = "edges",
-        views: Sequence[float] = VIEWS,
-        bases: int = BASES,
-        spread: float = SPREAD,
-        ridge: float = RIDGE,
-        seed: int = 0,
-        **settings: Any,
-    ) -> "YawModel":
-        """Fit to samples (n, ...) and their yaw (n,). The defaults are the paper's values."""
-        yaw = np.asarray(yaw, float)
-        templates = mean_templates(samples, yaw, views)
-        responses = correlate(samples, templates)
-        x = unit_length(responses)
-        rbfn = RBFN.fit(x, yaw, choose_centres(x, bases, seed), spread, ridge)
-        R = response_noise(x, yaw)
-        return cls(features, np.array(views), templates, responses, yaw, R, rbfn, ridge, **settings)
+    templates: np.ndarray = _unfitted()  # (k, *a sample's shape)
+    train_responses: np.ndarray = _unfitted()  # (n, k), to fit another regressor to
+    train_yaw: np.ndarray = _unfitted()  # (n,) degrees
+    R: np.ndarray = _unfitted()  # (k, k), the noise of the unit-length responses
+    weakest: float = -np.inf  # a sample whose best response is under this is no head
+    views: Views | None = None  # what the templates can be made from again; not saved
+
+    def __repr__(self) -> str:
+        used = [self.crop, self.sample, self.similarity, self.regressor, *self._filters()]
+        names = [getattr(stage, "__name__", type(stage).__name__) for stage in used]
+        return f"<YawModel: {', '.join(names)}>"
 
     @property
     def bases(self) -> int:
-        return len(self.rbfn.centres)
+        return self.regressor.bases
 
     @property
     def spread(self) -> float:
-        return self.rbfn.spread
+        return self.regressor.spread
 
-    def tuned(
-        self, bases: int | None = None, spread: float | None = None, seed: int = 0, **settings: Any
-    ) -> "YawModel":
-        """Copy the model with other settings, fitting the RBFN again only if it changes."""
-        model = replace(self, **settings)
-        bases, spread = bases or self.bases, spread or self.spread
-        if (bases, spread, model.ridge) == (self.bases, self.spread, self.ridge):
-            return model
-        x = unit_length(self.train_responses)
-        centres = self.rbfn.centres if bases == self.bases else choose_centres(x, bases, seed)
-        return replace(model, rbfn=RBFN.fit(x, self.train_yaw, centres, spread, model.ridge))
+    @property
+    def tunable(self) -> list[str]:
+        """The names that `tuned` takes: those that would change this model's answers."""
+        used = [self.sample, *self._filters()]
+        asked = [name for stage in used for name in stages.settings_of(stage) if name != "R"]
+        shape = ["bases", "spread", "ridge", "seed"] if isinstance(self.regressor, RBFN) else []
+        always = ["angles", "kalman", "average", "zero", "weakest"]
+        return list(dict.fromkeys([*STAGES, *shape, *asked, *always]))
+
+    def _filters(self) -> list[stages.Filter]:
+        return [self.filter] * self.kalman + [self.angle_filter] * self.average
+
+    def fit(self, samples: np.ndarray, yaw: np.ndarray) -> "YawModel":
+        """Fit the templates, the regressor and R to samples (n, ...) and their yaw (n,).
+
+        A sample of NaN, from a picture with no head, is left out.
+        """
+        found = np.isfinite(samples.reshape(len(samples), -1)).all(axis=1)
+        samples, yaw = samples[found], np.asarray(yaw, float)[found]
+        if len(yaw) < 2:
+            raise InputError("the crop found no heads to fit to; check that it returns x, y, size")
+        model = replace(self, templates=templates.mean_templates(samples, yaw, self.angles))
+        responses = model.respond(samples)
+        correlated = self.similarity is correlation  # another similarity has a scale of its own
+        return replace(
+            model.fit_regressor(responses, yaw),
+            R=templates.response_noise(unit_length(responses), yaw),
+            weakest=templates.weakest_response(responses) if correlated else -np.inf,
+            views=None,
+        )
+
+    def fit_views(self, views: Views) -> "YawModel":
+        """`fit` to labelled pictures, through this model's own crop and sample."""
+        return replace(self.fit(self.samples(views.images), views.yaw), views=views)
+
+    def fit_regressor(self, responses: np.ndarray, yaw: np.ndarray) -> "YawModel":
+        """Fit the regressor alone, to responses (n, k) and their yaw (n,)."""
+        regressor = deepcopy(self.regressor)
+        regressor.fit(unit_length(responses), yaw)
+        return replace(self, regressor=regressor, train_responses=responses, train_yaw=yaw)
+
+    def tuned(self, **changes: Any) -> "YawModel":
+        """Copy the model with other settings or stages, fitting again only what they change.
+
+        >>> YawModel().tuned(eta=1e-5, average=False)
+        <YawModel: edge_crop, grey_pixels, correlation, RBFN, kalman_filter>
+        """
+        for name, value in changes.items():
+            _check(name, value)
+        switched_on = {"kalman": "filter" in changes, "average": "angle_filter" in changes}
+        own: dict[str, Any] = {name: True for name, on in switched_on.items() if on}
+        own |= {f.name: changes[f.name] for f in fields(self) if f.name in changes}
+        own["angles"] = np.array(changes.get("angles", self.angles), float)
+        model = replace(self, **own)
+        if idle := [name for name in changes if name not in model.tunable]:
+            raise InputError(
+                f"{idle[0]} would have no effect on {model}; switch its stage on, "
+                f"or choose from {', '.join(model.tunable)}"
+            )
+        if shape := {name: value for name, value in changes.items() if name not in own}:
+            model = replace(model, regressor=replace(model.regressor, **shape))
+        return model._fitted_again(set(changes)) if len(self.templates) else model
+
+    def _fitted_again(self, changed: set[str]) -> "YawModel":
+        if remade := changed & {"sample", "similarity", "resolution", "angles"}:
+            if self.views is None:
+                raise InputError(
+                    f"a new {min(remade)} needs new templates, and this model has not kept its "
+                    "pictures; pass default_model().tuned(...) to wb.train as model="
+                )
+            return self.fit_views(self.views)
+        if changed & {"regressor", "bases", "seed"}:
+            return self.fit_regressor(self.train_responses, self.train_yaw)
+        if changed & {"spread", "ridge"}:  # `tuned` has made this model its own copy of the RBFN
+            self.regressor.fit_weights(unit_length(self.train_responses), self.train_yaw)
+        return self
+
+    def find(self, image: np.ndarray) -> Head | None:
+        """The head that the crop finds in one picture."""
+        finder = stages.finder_of(self.crop)
+        found = next(iter(finder.find(image)), None) if finder else self.crop(image)
+        if found is None or isinstance(found, Head):
+            return found
+        if np.shape(found) != (3,):
+            raise InputError(f"the crop gave {found!r:.60}; return the head's x, y, size, or None")
+        return Head(Box(*map(float, found))) if np.isfinite(found).all() else None
+
+    def samples(self, images: Iterable[np.ndarray]) -> np.ndarray:
+        """The sample (n, ...) of each picture; all NaN where no head is found."""
+        samples = []
+        for image in images:
+            head = self.find(image)
+            samples.append(self.call(self.sample, image, head) if head else np.nan)
+        return np.array(np.broadcast_arrays(*samples), float)
 
     def respond(self, samples: np.ndarray) -> np.ndarray:
         """The templates' responses (n, k) to samples (n, ...)."""
-        return correlate(samples, self.templates)
+        if self.similarity is correlation:  # every pair in one matrix product
+            return templates.correlate(samples, self.templates)
+        responses = np.full((len(samples), len(self.templates)), np.nan)
+        for row, sample in zip(responses, np.asarray(samples, float), strict=True):
+            if np.isfinite(sample).all():
+                row[:] = [self.similarity(sample, template) for template in self.templates]
+        return responses
+
+    def predict(self, responses: np.ndarray) -> np.ndarray:
+        """The regressor's yaw in degrees (n,) for responses (n, k), however wild."""
+        yaw = np.full(len(responses), np.nan)
+        known = np.isfinite(responses).all(axis=1)
+        if known.any():
+            yaw[known] = np.ravel(self.regressor.predict(unit_length(responses[known])))
+        return yaw - self.zero
 
     def read(self, responses: np.ndarray) -> np.ndarray:
-        """Unfiltered yaw in degrees (n,) from responses (n, k)."""
-        yaw = self.rbfn.predict(unit_length(responses))
-        return np.where(np.abs(yaw) <= WIDEST, yaw - self.zero, np.nan)
+        """`predict`, but NaN where the responses are like no head's: the paper's closing idea."""
+        like_a_head = responses.max(axis=1) >= self.weakest
+        return self._possible(np.where(like_a_head, self.predict(responses), np.nan))
 
-    def filter(self, responses: np.ndarray, times: np.ndarray) -> Filtered:
+    def _possible(self, yaw: np.ndarray) -> np.ndarray:
+        return np.where(np.abs(yaw + self.zero) <= WIDEST, yaw, np.nan)
+
+    def filtered(self, responses: np.ndarray, times: np.ndarray) -> Filtered:
         """Run a recording's responses (n, k), at times (n,) in seconds, through both filters."""
-        responses = unit_length(responses)
+        answered = np.isfinite(self.read(responses))
+        responses = np.where(answered[:, None], unit_length(responses), np.nan)
         if self.kalman:
-            kalman = filters.kalman_filter if self.causal else filters.kalman_smoother
-            responses = kalman(responses, times, self.R, self.eta)
-        yaw = network = self.read(responses)
+            responses = self.run(self.filter, responses, times)
+        yaw = predicted = self._possible(self.predict(responses))
         if self.average:
-            average = filters.running_average if self.causal else filters.two_way_average
-            yaw = average(network, times, self.beta)
-        return Filtered(responses, network, yaw)
+            yaw = self.run(self.angle_filter, predicted, times)
+        return Filtered(responses, predicted, yaw)
+
+    def run(self, stage: stages.Filter, values: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """Pass a filter the frames that have values. The others stay NaN."""
+        known = np.isfinite(values.reshape(len(values), -1)).all(axis=1)
+        filtered = np.full(values.shape, np.nan)
+        if known.any():
+            filtered[known] = self.call(stage, values[known], times[known])
+        return filtered
+
+    def call(self, stage: Callable, *arguments: Any) -> Any:
+        """Call a stage, adding the settings that it names."""
+        settings = {name: getattr(self, name) for name in stages.settings_of(stage)}
+        return stage(*arguments, **settings)
+
+    def responds_like(self, other: "YawModel") -> bool:
+        """Whether the two give any picture the same responses."""
+        same = all(getattr(self, s) == getattr(other, s) for s in ("crop", "sample", "similarity"))
+        return same and np.array_equal(self.templates, other.templates)
 
     def save(self, path: str | Path) -> None:
-        """Write a NumPy .npz archive: the arrays, and the other values as JSON in "settings"."""
-        values = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "rbfn"}
-        values |= vars(self.rbfn) | {"format": FORMAT}
-        arrays: dict[str, Any] = {k: v for k, v in values.items() if isinstance(v, np.ndarray)}
-        settings = {k: np.asarray(v).item() for k, v in values.items() if k not in arrays}
-        with atomic(path, "model") as partial, partial.open("wb") as file:
-            np.savez_compressed(file, settings=json.dumps(settings), **arrays)
+        """Write the model to a .npz file. A stage of your own cannot be saved."""
+        saving.write(path, {name: value for name, value in vars(self).items() if name != "views"})
 
     @classmethod
     def load(cls, path: str | Path) -> "YawModel":
-        """Read a file that `save` wrote."""
+        """Read a file that `save` wrote, in this release or an earlier one."""
         try:
-            with Path(path).open("rb") as file:
-                values: dict[str, Any] = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
-            values |= json.loads(str(values.pop("settings")))
-            if values.pop("format") <= FORMAT:
-                rbfn = RBFN(*(values.pop(name) for name in ("centres", "weights", "spread")))
-                model = cls(rbfn=rbfn, **values)
-                model.filter(model.respond(model.templates), np.arange(len(model.views)))
-                return model
+            model = cls(**saving.read(path))
+            model.filtered(model.respond(model.templates), np.arange(len(model.angles)))
+        except InputError:
+            raise
         except OSError as error:
             raise InputError(f"{path}: {error.strerror or error}; check the path") from error
         except Exception as error:  # zip, zlib, NumPy and JSON each fail in their own ways
             raise InputError(
                 f"{path}: damaged, or not a yaw model; make one with `workbench train`"
             ) from error
-        raise InputError(f"{path}: saved by a newer release; upgrade workbench to open it")
+        return model
+
+
+def _check(name: str, value: Any) -> None:
+    """Refuse a setting or a stage of the wrong kind."""
+    if name in LIMITS:
+        check_number(name, value, *LIMITS[name])
+    elif name in SWITCHES and not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name}={value!r:.40} is not a switch; give True or False")
+    elif name == "regressor" and not (hasattr(value, "fit") and hasattr(value, "predict")):
+        raise InputError(f"{value!r:.40} is not a regressor; give an object with fit and predict")
+    elif name in saving.STAGES and not (callable(value) or stages.finder_of(value)):
+        raise InputError(f"{name}={value!r:.40} is not a stage; give a function")
+    elif name == "angles":
+        if np.ndim(value) != 1 or len(value) < 2:
+            raise InputError(f"angles={value!r:.40} is too few; list two or more, in degrees")
+        for angle in value:
+            check_number("an angle", angle, -180.0, 180.0)
+
+
+# The default method, unfitted. Paper A's is `YawModel()`.
+ROBUST = YawModel(
+    crop=stages.head_finder,
+    sample=stages.network_features,
+    filter=kalman.adaptive_filter,
+    eta=1e-3,
+    average=False,
+    causal=False,
+)

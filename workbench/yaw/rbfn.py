@@ -1,23 +1,27 @@
 """The radial basis function network that turns responses into an angle (paper A, section 4.2)."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 from scipy.cluster.vq import kmeans2
+from scipy.spatial.distance import cdist
 
 BASES = 24
 SPREAD = 0.6
 RIDGE = 1e-6
 
 
-def gaussians(x: np.ndarray, centres: np.ndarray, spread: float) -> np.ndarray:
-    """phi = exp(-|x - c|^2 / (2 sigma^2)) for points (n, k) and centres (m, k), as (n, m)."""
-    phi = x @ centres.T  # |x - c|^2 = |x|^2 - 2 x.c + |c|^2, built in place
-    phi -= np.einsum("ij,ij->i", x, x)[:, None] / 2
-    phi -= np.einsum("ij,ij->i", centres, centres) / 2
-    phi /= spread**2
-    return np.exp(phi, out=phi)
+def gaussians(x: np.ndarray, centres: np.ndarray, sigma: float) -> np.ndarray:
+    """phi(r) = exp(-r^2 / (2 sigma^2)), where r = |x - c|, for points (n, k) and centres (m, k).
+
+    >>> gaussians(np.array([[0.0], [2.0]]), np.array([[0.0]]), sigma=2).round(3)
+    array([[1.   ],
+           [0.607]])
+    """
+    r = cdist(x, centres)
+    return np.exp(-(r**2) / (2 * sigma**2))
 
 
 def choose_centres(x: np.ndarray, bases: int, seed: int = 0) -> np.ndarray:
@@ -30,37 +34,35 @@ def choose_centres(x: np.ndarray, bases: int, seed: int = 0) -> np.ndarray:
         return kmeans2(x, rng.choice(distinct, bases, replace=False), minit="matrix")[0]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class RBFN:
     """theta = sum_i w_i phi(|x - c_i|), equation 2."""
 
-    centres: np.ndarray  # (m, k)
-    weights: np.ndarray  # (m,), degrees
-    spread: float
+    bases: int = BASES
+    spread: float = SPREAD
+    ridge: float = RIDGE
+    seed: int = 0
 
-    @classmethod
-    def fit(
-        cls,
-        x: np.ndarray,
-        yaw: np.ndarray,
-        centres: np.ndarray,
-        spread: float = SPREAD,
-        ridge: float = RIDGE,
-    ) -> "RBFN":
-        """Find the weights that best map unit responses (n, k) to yaw (n,).
+    # What `fit` finds: (m, k), and (m,) in degrees.
+    centres: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+    weights: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+
+    def fit(self, x: np.ndarray, yaw: np.ndarray) -> Self:
+        """Find the centres and weights that best map unit responses (n, k) to yaw (n,)."""
+        self.centres = choose_centres(x, self.bases, self.seed)
+        return self.fit_weights(x, yaw)
+
+    def fit_weights(self, x: np.ndarray, yaw: np.ndarray) -> Self:
+        """Find the weights alone, by least squares.
 
         Wide bases overlap almost wholly, so plain least squares balances huge weights against
         each other: the source of the paper's 5000 degrees. The ridge keeps the weights small.
         """
-        phi = gaussians(x, centres, spread)
-        gram = phi.T @ phi / len(x) + ridge * np.eye(len(centres))
-        return cls(centres, np.linalg.solve(gram, phi.T @ yaw / len(x)), spread)
-
-    def activations(self, x: np.ndarray) -> np.ndarray:
-        """Each basis's output for unit responses (n, k), as (n, m)."""
-        return gaussians(x, self.centres, self.spread)
+        phi = gaussians(x, self.centres, self.spread)
+        gram = phi.T @ phi / len(x) + self.ridge * np.eye(len(self.centres))
+        self.weights = np.linalg.solve(gram, phi.T @ yaw / len(x))
+        return self
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         """Yaw in degrees (n,) for unit responses (n, k)."""
-        blocks = np.array_split(x, len(x) // 2048 + 1)  # a block's activations fit in the cache
-        return np.concatenate([self.activations(block) @ self.weights for block in blocks])
+        return gaussians(x, self.centres, self.spread) @ self.weights

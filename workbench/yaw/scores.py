@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from workbench.yaw.model import YawModel
+
 
 def _errors(yaw: np.ndarray, truth: np.ndarray, order: int = 0) -> np.ndarray:
-    errors = np.abs(np.diff(np.asarray(yaw) - truth, order))
+    apart = (np.asarray(yaw) - truth + 180) % 360 - 180  # a roll of 179 is beside one of -179
+    errors = np.abs(np.diff(apart, order))
     errors = errors[~np.isnan(errors)]
     return errors if len(errors) else np.array([np.nan])
 
@@ -32,3 +35,18 @@ def lag(yaw: np.ndarray, truth: np.ndarray, times: np.ndarray) -> float:
 
     coarse = min(np.linspace(-1, 1, 21).tolist(), key=mismatch)
     return round(min((coarse + np.linspace(-0.06, 0.06, 25)).tolist(), key=mismatch), 3) + 0.0
+
+
+def swing_kept(model: YawModel, hertz: float = 3, fps: float = 30, swing: float = 10) -> float:
+    """The share of a head shake, `swing` degrees each way, that is left after a model's filters.
+
+    Any filter can have a low jitter by ignoring quick movements, so read the two together.
+    """
+    times = np.arange(round(3 * fps)) / fps
+    shake = swing * np.sin(2 * np.pi * hertz * times)
+    frontal = np.abs(model.train_yaw) <= np.quantile(np.abs(model.train_yaw), 0.5)
+    slopes, levels = np.polyfit(model.train_yaw[frontal], model.train_responses[frontal], 1)
+    responses = levels + np.outer(shake, slopes)
+    kept = model.tuned(weakest=-np.inf).filtered(responses, times).yaw
+    settled = (times >= 1) & (times < 2.5)
+    return float(np.ptp(kept[settled]) / np.ptp(model.predict(responses)[settled]))

@@ -4,21 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-VIEWS = (-90.0, -45.0, 0.0, 45.0, 90.0)
-VIEW_WIDTH = 7.5  # degrees
-
-
-def samples_of(view: float, yaw: np.ndarray) -> np.ndarray:
-    """Say which samples show a view: the nearest, and those under VIEW_WIDTH further off."""
-    gap = np.abs(np.asarray(yaw) - view)
-    return gap < gap.min() + VIEW_WIDTH
+ANGLES = (-90.0, -45.0, 0.0, 45.0, 90.0)
+WIDTH = 7.5  # degrees
+LIKE = 0.8  # a correlation
 
 
 def mean_templates(
-    samples: np.ndarray, yaw: np.ndarray, views: Sequence[float] = VIEWS
+    samples: np.ndarray, yaw: np.ndarray, angles: Sequence[float] | np.ndarray = ANGLES
 ) -> np.ndarray:
-    """Average the samples (n, ...) of each view, given their yaw (n,). Returns (views, ...)."""
-    return np.stack([samples[samples_of(view, yaw)].mean(axis=0, dtype=float) for view in views])
+    """Average the samples (n, ...) at each angle, given their yaw (n,). Returns (angles, ...).
+
+    An angle's samples are the nearest one, and those under WIDTH further off.
+    """
+    templates = []
+    for angle in angles:
+        gap = np.abs(np.asarray(yaw) - angle)
+        templates.append(samples[gap < gap.min() + WIDTH].mean(axis=0, dtype=float))
+    return np.stack(templates)
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
@@ -43,11 +45,25 @@ def correlate(samples: np.ndarray, templates: np.ndarray) -> np.ndarray:
     return standard(samples) @ standard(templates).T
 
 
-def response_noise(responses: np.ndarray, yaw: np.ndarray) -> np.ndarray:
-    """Estimate R (k, k): the covariance of responses (n, k) about the mean of their own view.
+def correlation(sample: np.ndarray, template: np.ndarray) -> float:
+    """`correlate` for one pair: the paper's similarity."""
+    return correlate(sample[None], template[None]).item()
 
-    Labels that vary continuously are grouped into views 5 degrees apart.
+
+def response_noise(responses: np.ndarray, yaw: np.ndarray) -> np.ndarray:
+    """Estimate R (k, k): the covariance of responses (n, k) about the mean at their own angle.
+
+    Labels that vary continuously are put in groups 5 degrees apart.
     """
-    _, view = np.unique(np.round(np.asarray(yaw) / 5), return_inverse=True)
-    means = np.stack([responses[view == v].mean(axis=0) for v in range(view.max() + 1)])
-    return np.cov(responses - means[view], rowvar=False)
+    _, group = np.unique(np.round(np.asarray(yaw) / 5), return_inverse=True)
+    means = np.stack([responses[group == g].mean(axis=0) for g in range(group.max() + 1)])
+    return np.cov(responses - means[group], rowvar=False)
+
+
+def weakest_response(responses: np.ndarray) -> float:
+    """The least that a head's best correlation may be, given the training heads' (n, k).
+
+    Under LIKE, the errors on new people double. Templates that suit their own people less well
+    than that ask only for what nine in ten of those people reach.
+    """
+    return min(LIKE, float(np.quantile(responses.max(axis=1), 0.1)))

@@ -3,23 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from workbench.errors import InputError
 from workbench.yaw.model import YawModel
-from workbench.yaw.templates import unit_length
 
 BASES_GRID = (4, 6, 8, 12, 16, 20, 24, 32, 40, 48, 64)
 SPREAD_GRID = (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1.0, 1.25, 1.5, 2.0)
 LOG_ETA_RANGE = (-9.0, -1.0)
 BETA_RANGE = (0.0, 0.95)
-
-
-def _labelled(responses: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    usable = ~np.isnan(responses[:, 0] + truth)
-    if usable.sum() < 3:
-        raise InputError("fewer than 3 frames have both a head and a label; label more of them")
-    return usable
 
 
 def error_map(
@@ -31,13 +23,12 @@ def error_map(
 ) -> np.ndarray:
     """Root mean square error in degrees, (bases, spreads), on a video's responses (n, k)."""
     usable = _labelled(responses, truth)
-    x, wanted = unit_length(responses[usable]), truth[usable] + model.zero
     errors = np.empty((len(bases), len(spreads)))
     for i, count in enumerate(bases):
         centred = model.tuned(bases=count)
         for j, spread in enumerate(spreads):
-            yaw = centred.tuned(spread=spread).rbfn.predict(x)
-            errors[i, j] = np.sqrt(np.mean((yaw - wanted) ** 2))
+            yaw = centred.tuned(spread=spread).predict(responses[usable])
+            errors[i, j] = np.sqrt(np.mean((yaw - truth[usable]) ** 2))
     return errors
 
 
@@ -64,18 +55,35 @@ def instability(yaw: np.ndarray, truth: np.ndarray) -> float:
 def tune_filters(
     model: YawModel, responses: np.ndarray, times: np.ndarray, truth: np.ndarray
 ) -> YawModel:
-    """Choose the eta and beta with the least `instability` on the video."""
+    """Choose eta and beta, where their filters are on, for the least `instability` on the video."""
     labelled = _labelled(responses, truth)
+    ranges = {"eta": LOG_ETA_RANGE, "beta": BETA_RANGE}
+    names = [name for name in ranges if name in model.tunable]
+    if not names:
+        raise InputError(f"{model} has no eta or beta to tune; switch a filter on")
 
     def with_values(values: np.ndarray) -> YawModel:
-        return model.tuned(eta=10 ** float(values[0]), beta=float(values[1]))
+        settings = dict(zip(names, values.tolist(), strict=True))
+        if "eta" in settings:
+            settings["eta"] = 10 ** settings["eta"]
+        return model.tuned(**settings)
 
     def objective(values: np.ndarray) -> float:
-        yaw = with_values(values).filter(responses, times).yaw
+        yaw = with_values(values).filtered(responses, times).yaw
         return instability(yaw[labelled], truth[labelled])
 
-    simplex = [(-5.5, 0.7), (-3.5, 0.7), (-5.5, 0.2)]  # the first is about the paper's choice
+    bounds = np.array([ranges[name] for name in names])
+    start = bounds.mean(axis=1)
+    simplex = [start, *(start + np.diag(np.ptp(bounds, axis=1) / 4))]
     options = {"initial_simplex": simplex, "xatol": 0.01, "fatol": 1e-3, "maxfev": 100}
-    bounds = [LOG_ETA_RANGE, BETA_RANGE]
-    best = minimize(objective, simplex[0], method="Nelder-Mead", bounds=bounds, options=options)
+    best = scipy.optimize.minimize(
+        objective, start, (), "Nelder-Mead", bounds=bounds, options=options
+    )
     return with_values(best.x)
+
+
+def _labelled(responses: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    usable = ~np.isnan(responses[:, 0] + truth)
+    if usable.sum() < 3:
+        raise InputError("fewer than 3 frames have both a head and a label; label more of them")
+    return usable

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from filterpy.kalman import KalmanFilter as Reference
@@ -5,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import lfilter
 
-from workbench.yaw import filters
+from workbench.yaw import kalman as filters
 from workbench.yaw.scores import lag
 
+smoother = partial(filters.kalman_filter, causal=False)
 seeds = st.integers(0, 10_000)
 
 
@@ -24,9 +27,7 @@ def reference(z, times, R, eta, P=1.0):
     steps = np.diff(times, prepend=times[0]) * 15
     Fs = [np.block([[np.eye(5), dt * np.eye(5)], [np.zeros((5, 5)), np.eye(5)]]) for dt in steps]
     Qs = [dt * eta * np.diag([0] * 5 + [1] * 5) for dt in steps]
-    zs = np.empty(len(z), object)
-    zs[:] = [None if np.isnan(row[0]) else row for row in z]
-    means, covariances, *_ = kalman.batch_filter(zs, Fs, Qs)
+    means, covariances, *_ = kalman.batch_filter(z, Fs, Qs)
     return means[:, :5], kalman.rts_smoother(means, covariances, Fs, Qs)[0][:, :5]
 
 
@@ -35,7 +36,8 @@ def test_the_filter_agrees_with_filterpy_despite_gaps_and_uneven_times(seed, log
     rng, z, R = problem(seed)
     times = rng.choice([0, 0.02, 0.07, 0.5], len(z)).cumsum()
     z[rng.choice(np.arange(1, len(z)), 8)] = np.nan
-    expected = np.where(np.isnan(z), np.nan, reference(z, times, R, 10**log_eta)[0])
+    seen, expected = np.isfinite(z[:, 0]), z.copy()
+    expected[seen] = reference(z[seen], times[seen], R, 10**log_eta)[0]
     ours = filters.kalman_filter(z, times, R, 10**log_eta)
     np.testing.assert_allclose(ours, expected, atol=1e-6, rtol=0)
 
@@ -45,7 +47,7 @@ def test_the_smoother_agrees_with_filterpys_rts(seed, fps):
     _, z, R = problem(seed)
     times = np.arange(len(z)) / fps
     expected = reference(z, times, R, 1e-4, P=1e3)[1]
-    np.testing.assert_allclose(filters.kalman_smoother(z, times, R, 1e-4), expected, atol=1e-5)
+    np.testing.assert_allclose(smoother(z, times, R, 1e-4), expected, atol=1e-5)
 
 
 @given(seeds)
@@ -53,16 +55,17 @@ def test_the_smoother_is_the_same_backwards_and_keeps_gaps_empty(seed):
     rng, z, R = problem(seed)
     times = rng.choice([0, 0.03, 0.1, 600], len(z)).cumsum()
     z[rng.choice(len(z), 8)] = np.nan
-    smooth = filters.kalman_smoother(z, times, R)
+    smooth = smoother(z, times, R)
     assert np.array_equal(np.isnan(smooth), np.isnan(z))
-    backwards = filters.kalman_smoother(z[::-1], -times[::-1], R)
+    backwards = smoother(z[::-1], -times[::-1], R)
     np.testing.assert_allclose(smooth, backwards[::-1], atol=1e-5)
 
 
 def test_a_head_that_returns_after_a_minute_is_not_dragged_to_its_old_pose():
     times = np.r_[np.arange(30), 1800 + np.arange(30)] / 30
     z = np.repeat([[0.9] * 5, [0.1] * 5], 30, axis=0)
-    for smooth in (filters.kalman_filter, filters.kalman_smoother):
+    ours = [partial(filters.adaptive_filter, eta=1e-3, causal=on) for on in (True, False)]
+    for smooth in (filters.kalman_filter, smoother, *ours):
         np.testing.assert_allclose(smooth(z, times, 1e-3 * np.eye(5)), z, atol=0.005)
 
 
@@ -77,4 +80,11 @@ def test_only_the_one_way_average_lags(fps):
     times = np.arange(20 * fps) / fps
     yaw = 60 * np.sin(times)
     assert 0.14 < lag(filters.running_average(yaw, times), yaw, times) < 0.19
-    assert abs(lag(filters.two_way_average(yaw, times), yaw, times)) < 0.01
+    assert abs(lag(filters.running_average(yaw, times, causal=False), yaw, times)) < 0.01
+
+
+@given(seeds, st.booleans())
+def test_our_filter_is_steadier_than_its_input_on_a_head_at_rest(seed, causal):
+    z = np.random.default_rng(seed).normal(0, 0.006, (90, 5))
+    steady = filters.adaptive_filter(z, np.arange(90) / 30, 3e-3 * np.eye(5), 1e-3, causal)
+    assert np.diff(steady[10:], 2, axis=0).std() < 0.5 * np.diff(z, 2, axis=0).std()

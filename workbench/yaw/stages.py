@@ -1,0 +1,74 @@
+"""The stages of tracking yaw: what each takes and gives, and the package's own.
+
+A stage is a plain function. Beside the arguments shown below, it is given any of the model's
+settings that it names, so `def my_filter(z, times, R, eta)` follows the eta slider.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from inspect import signature
+from threading import get_ident
+from typing import Any
+
+import numpy as np
+
+from workbench.heads.boxes import Head, crop
+from workbench.heads.edges import edge_crop
+from workbench.heads.finder import HeadFinder
+from workbench.yaw.kalman import adaptive_filter, kalman_filter, running_average
+from workbench.yaw.templates import correlation
+
+Crop = Callable[..., Any]  # (RGB picture) -> the head's x, y and size, or None
+Sample = Callable[..., np.ndarray]  # (RGB picture, Head) -> an array of a fixed shape
+Similarity = Callable[[np.ndarray, np.ndarray], float]  # (sample, template) -> higher if alike
+Filter = Callable[..., np.ndarray]  # (a row a frame, seconds) -> the rows, filtered
+
+
+def head_finder(image: np.ndarray) -> Head | None:
+    """The default crop: the largest head that the networks find. In a video they follow heads."""
+    return next(iter(_shipped_finder(get_ident()).find(image)), None)
+
+
+def finder_of(crop: Crop | HeadFinder) -> HeadFinder | None:
+    """The networks behind a crop, if it has any. They can tell one person from another."""
+    if crop is head_finder:
+        return _shipped_finder(get_ident())
+    return crop if isinstance(crop, HeadFinder) else None
+
+
+@cache
+def _shipped_finder(thread: int) -> HeadFinder:
+    """Loading the networks takes longer than reading a photo, so each thread keeps its own."""
+    return HeadFinder()
+
+
+def grey_pixels(image: np.ndarray, head: Head, resolution: int) -> np.ndarray:
+    """Paper A's sample: the head's box in grey, (resolution, resolution)."""
+    return crop(image, head.box, resolution, grey=True)
+
+
+def network_features(image: np.ndarray, head: Head) -> np.ndarray:
+    """The default sample: the inspector's nine features. It looks at a box that it did not find."""
+    if np.isnan(head.features[0]):
+        head = _shipped_finder(get_ident()).inspect(image, head.box)
+    return head.features
+
+
+# By the names that a saved model calls them. None of them needs colour.
+OWN: dict[str, Callable] = {
+    "edge_crop": edge_crop,
+    "head_finder": head_finder,
+    "grey_pixels": grey_pixels,
+    "network_features": network_features,
+    "correlation": correlation,
+    "kalman_filter": kalman_filter,
+    "adaptive_filter": adaptive_filter,
+    "running_average": running_average,
+}
+
+
+@cache
+def settings_of(stage: Callable) -> list[str]:
+    """The names of the model's settings that a stage asks for."""
+    settings = ("resolution", "R", "eta", "beta", "causal")
+    return [name for name in signature(stage).parameters if name in settings]
