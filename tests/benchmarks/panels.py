@@ -8,7 +8,6 @@ with pyplot at each step and shows it inline, as is usual there. It keeps the pa
 """
 
 import sys
-from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +18,7 @@ import numpy as np
 
 from tests.benchmarks.table import heading, row
 from tests.panels.browser import jupyterlab
-from workbench import datasets, tracking
+from workbench import datasets
 from workbench.evaluation.takes import faces_of
 from workbench.evaluation.yaw import paper_model
 from workbench.panels.cropping import BlueScreen, EdgeCropper
@@ -102,11 +101,7 @@ def ten_minutes(path="long.mp4"):
                     packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
                     packet.stream = stream
                     long.mux(packet)
-    once = tracking.track(take.clip)
-    arrays = {f.name: getattr(once, f.name) for f in fields(once) if f.name != "files"}
-    tiled = {name: np.concatenate([array] * copies) for name, array in arrays.items()}
-    tiled["time"] = np.arange(copies * len(take)) / take.clip.fps
-    return Scrubber(path, track=replace(once, **tiled))
+    return Scrubber(path)
 
 
 HELPERS = """() => {

@@ -71,7 +71,7 @@ def jupyterlab(folder, flags=(), size=(1366, 768)):
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=CHROMIUM, args=list(flags))
             page = browser.new_page(viewport={"width": size[0], "height": size[1]})
-            page.set_default_timeout(120_000)
+            page.set_default_timeout(60_000)
             page.on("dialog", lambda dialog: dialog.accept())
             yield Lab(page, server, folder)
             browser.close()

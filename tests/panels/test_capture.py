@@ -57,7 +57,7 @@ def test_live_yaw_follows_the_camera_and_nothing_stays_when_it_stops(tmp_path):
     for number in numbers:
         jpeg = cv2.imencode(".jpg", room.clip[number][..., ::-1])[1].tobytes()
         assert not tell(camera, jpeg, kind="frame", time=50 + room.clip.times[number])
-    assert np.abs(panel.line.get_ydata() - room.yaw[numbers]).mean() < 12
+    assert np.abs(panel.lines[0].get_ydata() - room.yaw[numbers]).mean() < 12
     assert np.abs(panel.image.astype(int) - room.clip[number]).mean() < 4  # RGB, and not mirrored
     assert panel.readout.startswith("yaw +") and not panel.screen.error
     tell(camera, kind="off")

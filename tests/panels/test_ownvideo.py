@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,9 +7,11 @@ import pytest
 import workbench as wb
 from tests.panels.driving import click, move, move_every_control
 from workbench import datasets
+from workbench.heads.boxes import Box, Head
 from workbench.media.output import write_video
 from workbench.panels.ownvideo import OwnVideo
-from workbench.plots.annotate import annotated
+from workbench.plots.heads import annotated, head_lines
+from workbench.results import NOBODY
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +31,7 @@ def panel(turn, tmp_path):
 
 def test_every_control_changes_the_picture(panel):
     move_every_control(panel, skip=("path", "upload"))
-    click(panel, panel.line.axes, 1.2, 0)
+    click(panel, panel.yaw.axes, 1.2, 0)
     assert panel["frame"] == 12 and "mean error" in panel.readout
 
 
@@ -44,7 +48,7 @@ def test_zero_here_makes_this_frame_zero_and_shifts_the_rest(panel):
 def test_what_is_saved_is_what_is_shown_and_replaces_nothing(panel, turn, tmp_path):
     (mine := tmp_path / "$my$ turn-yaw.csv").write_text("mine")
     panel.set(eta=1e-6, ahead=False, zero=12.5)
-    for name in ("csv", "model", "video"):
+    for name in ("csv", "save", "video"):
         move(panel.controls[name])
         assert panel.readout.startswith("Saved") and not panel.screen.error
     assert mine.read_text() == "mine"
@@ -54,7 +58,7 @@ def test_what_is_saved_is_what_is_shown_and_replaces_nothing(panel, turn, tmp_pa
     np.testing.assert_array_equal(again.yaw, panel.track.yaw)
     video = wb.open_clip(tmp_path / "$my$ turn-yaw.mp4")
     np.testing.assert_allclose(video.times, panel.clip.times, atol=1e-3)
-    shown, plain = panel.picture.image.astype(int), panel.clip[0]
+    shown, plain = annotated(panel.clip[0], panel.track[0]).astype(int), panel.clip[0]
     assert np.square(video[0] - shown).mean() < np.square(plain - shown).mean() / 4
 
 
@@ -75,8 +79,26 @@ def test_a_wrong_path_shows_one_line_and_the_clip_stays(panel):
     assert not panel.screen.error and len(panel.track) == 21
 
 
-@pytest.mark.parametrize("yaw, x", [(90, 270), (-45, 345), (0, 320)])
-def test_the_gauge_points_where_the_nose_does(yaw, x):
-    frame = np.zeros((480, 640, 3), np.uint8)
-    below_the_box = annotated(frame, (320, 200, 100), yaw)[257, :, 0]
-    assert np.flatnonzero(below_the_box).mean() == pytest.approx(x, abs=1) and not frame.any()
+@pytest.mark.parametrize(
+    ("angles", "axis", "tip"),
+    [
+        ({"yaw": 90}, 3, (250, 200)),  # the nose, to the picture's left
+        ({"pitch": 90}, 3, (320, 130)),  # the nose, up
+        ({"roll": 90}, 2, (250, 200)),  # the crown, anticlockwise
+    ],
+)
+def test_the_axes_point_where_the_head_does(angles, axis, tip):
+    level = replace(NOBODY, yaw=0, pitch=0, roll=0, head=Head(Box(320, 200, 100)))
+    assert head_lines(replace(level, **angles))[axis][:, 1] == pytest.approx(tip, abs=0.01)
+
+
+def test_a_panel_whose_cell_was_run_again_hands_over_to_the_new_one(turn, tmp_path, monkeypatch):
+    def made_in(cell, run, source):
+        monkeypatch.setattr("workbench.panels.ownvideo._running_cell", lambda: (cell, run))
+        return OwnVideo(source, folder=tmp_path)
+
+    photo = datasets.views().files[0]
+    old, new, other = made_in("a", 1, turn), made_in("a", 2, photo), made_in("b", 3, photo)
+    assert (old.on_screen, new.on_screen, other.on_screen) == (new, new, other)
+    old.open(turn)
+    assert new.clip.name == turn.name

@@ -46,16 +46,17 @@ def test_the_scrubber_shows_the_chosen_frame(case):
     move_every_control(panel)
     click(panel, panel.cursors[0].axes, clip.times[50], 0)
     assert panel["frame"] == 50
-    assert np.array_equal(panel.frame.image, clip[50])
-    assert np.allclose(panel.box.get_data(), corners(track.boxes[50]))
+    assert np.array_equal(panel.view.picture.image, clip[50])
+    assert np.allclose(panel.view.lines[0].get_data(), corners(track.boxes[50]))
     assert np.array_equal(panel.responses.get_ydata(), track.responses[50])
-    assert f"error {degrees(track.yaw[50] - truth[50], 1)}" in panel.readout
+    assert f"true yaw {degrees(truth[50], 1)}" in panel.readout
 
 
 @pytest.mark.parametrize("count", [1, 3])
 def test_the_scrubber_says_when_there_is_no_head(count):
     panel = Scrubber(open_clip([np.zeros((60, 40, 3), np.uint8)] * count, fps=5))
     assert panel.readout == "no answer: no head"
+    assert "no head found; check that" in panel.screen.warning
 
 
 def test_the_scrubber_takes_photos_and_a_label_table(paper):
@@ -121,7 +122,7 @@ def test_the_filter_tuner_works_without_truth_and_through_a_gap():
     panel = FilterTuner(datasets.load("room-return").clip)
     assert np.isnan(panel.track.yaw).any()
     assert np.allclose(panel.whole.get_ydata(), panel.track.yaw, equal_nan=True)
-    assert panel.controls["optimise"].disabled
+    assert panel.controls["optimise"].disabled and panel.controls["beta"].disabled
     assert "error" not in panel.readout
     assert "nan" not in panel.readout
 
@@ -130,11 +131,20 @@ def test_the_filter_tuner_works_without_truth_and_through_a_gap():
 def test_the_command_reproduces_the_tuners(method, video, paper, tmp_path):
     first = RBFNTuner(video.clip, video.yaw, paper if method == "templates" else None)
     first.set(bases=13, spread=0.37)
-    second = FilterTuner(video.clip, video.yaw, first.model, first.track)
+    second = FilterTuner(video.clip, video.yaw, track=first.track, folder=tmp_path)
     second.set(eta=2e-5, beta=0.4, average=True)
-    second.model.save(tmp_path / "tuned.npz")
+    (tmp_path / "tuned.npz").write_text("mine")
+    move(second.controls["save"])
+    assert (tmp_path / "tuned.npz").read_text() == "mine" and "tuned-2.npz" in second.readout
     second.track.to_csv(tmp_path / "panel.csv")
-    arguments = ["track", video.source, "--model", tmp_path / "tuned.npz", "-o", tmp_path / "c.csv"]
+    arguments = [
+        "track",
+        video.source,
+        "--model",
+        tmp_path / "tuned-2.npz",
+        "-o",
+        tmp_path / "c.csv",
+    ]
     assert cli.main([*map(str, arguments)]) == 0
     assert (tmp_path / "c.csv").read_text() == (tmp_path / "panel.csv").read_text()
     assert np.allclose(second.whole.get_ydata(), second.track.yaw, equal_nan=True)
@@ -147,7 +157,7 @@ def test_the_edge_cropper_is_the_papers_crop_until_a_spot_fools_it(video, paper)
     assert number(panel, "box") > box.size + 10
     move(panel.controls["clean"])
     assert np.allclose(panel.boxes[0].get_data(), corners(box))
-    assert np.allclose(panel.pictures[3].image, edges.edge_crop(video.clip[0]), atol=2)
+    assert np.allclose(panel.pictures[3].image, paper.samples([video.clip[0]])[0], atol=2)
 
 
 def test_the_blue_screen_keeps_what_the_package_keeps():
@@ -165,10 +175,10 @@ def test_the_template_browser():
     panel = TemplateBrowser(views)
     move_every_control(panel)
     assert np.allclose(panel.model.templates, paper_model(views).templates, atol=1)
-    panel.set(person="a03", view=45, pixels=12, averaged="everyone else", views=(-90.0, 90.0))
+    panel.set(person="a03", view=45, pixels=12, averaged="everyone else", angles=(-90.0, 90.0))
     click(panel, panel.frame.axes, 2.5 * 13, 6)
     shown = views[(views.person == "a03") & (abs(views.yaw - 45) < 7.5)].images[2]
-    expected = panel.model.respond(edges.edge_crop(shown, 12)[None])[0]
+    expected = panel.model.respond(panel.model.samples([shown]))[0]
     assert np.allclose(panel.responses.get_ydata(), expected, atol=0.01)
     assert len(panel.model.train_yaw) == np.sum(views.person != "a03")
 

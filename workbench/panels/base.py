@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from textwrap import wrap
 from typing import Any, TypeVar
 
 import anywidget
@@ -19,6 +20,7 @@ from matplotlib.axes import Axes
 from threadpoolctl import ThreadpoolController
 
 from workbench.errors import InputError
+from workbench.panels.capture import new_file
 from workbench.plots import style
 
 HERE = Path(__file__).parent
@@ -36,6 +38,7 @@ class Screen(anywidget.AnyWidget):
     picture = traitlets.Bytes().tag(sync=True)
     readout = traitlets.Unicode().tag(sync=True)
     error = traitlets.Unicode().tag(sync=True)
+    warning = traitlets.Unicode().tag(sync=True)
     width = traitlets.Int(round(style.WIDTH * style.DPI)).tag(sync=True)  # in the display's pixels
     # Both in fractions of the figure, from its bottom-left corner.
     targets: Any = traitlets.List().tag(sync=True)  # left, bottom, right, top of what takes clicks
@@ -51,6 +54,8 @@ class Panel:
     """
 
     height = 3.2  # of the figure, in inches
+    warnings: tuple[str, ...] = ()  # shown for as long as they are here
+    message = ""  # shown once, in place of the line of text
 
     def __init__(self, **controls: Any) -> None:
         self.controls = controls
@@ -130,6 +135,7 @@ class Panel:
         # BLAS threads spin on after their work, and would take the cores that the browser needs.
         with self._lock, matplotlib.rc_context(style.STYLE), self._pools.limit(limits=1):
             readout = self.update()
+            readout, self.message = self.message or readout, ""
             canvas = self.figure.agg
             dpi = self.screen.width / style.WIDTH
             if self._background is None or dpi != self.figure.dpi:
@@ -146,6 +152,15 @@ class Panel:
             with self.screen.hold_sync():
                 self.screen.picture = style.jpeg(self.figure.pixels(), 88).ljust(PACKET, b"\0")
                 self.screen.readout, self.screen.error = readout, ""
+                self.screen.warning = "\n".join(self.warnings)
+
+    def save(self, wanted: Path, write: Callable[[Path], Any]) -> Path:
+        """Have `write` fill a new file, named `wanted` or with a number added, and say so."""
+        with self._holding():
+            with new_file(wanted) as path:
+                write(path)
+            self.message = f"Saved {path}"
+        return path
 
     def respond(self, action: Callable[[], Any] = lambda: None) -> None:
         """Act and refresh for the browser, where an exception would otherwise go unseen."""
@@ -178,8 +193,10 @@ class Panel:
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict, dict]:
         """The widgets and, for wherever they do not run, a still picture with the line of text."""
-        caption = style.Sheet(0.3)
-        caption.text(0.007, 0.4, self.readout, size=9, color=style.INK, parse_math=False)
+        lines = [part for line in (*self.warnings, self.readout) for part in wrap(line, 135)]
+        caption = style.Sheet(0.12 + 0.18 * len(lines))
+        look: Any = {"size": 8.5, "color": style.INK, "va": "center", "parse_math": False}
+        caption.text(0.007, 0.5, "\n".join(lines), **look)
         with self._lock:
             caption.set_dpi(self.figure.dpi)
             caption.agg.draw()

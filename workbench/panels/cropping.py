@@ -6,15 +6,14 @@ from typing import Any
 import cv2
 import numpy as np
 
-from workbench.evaluation.yaw import crops
 from workbench.heads import bluescreen, edges
+from workbench.heads.boxes import Head
 from workbench.media.clips import open_clip
 from workbench.panels.base import Panel
 from workbench.panels.controls import slider
-from workbench.plots.pictures import Picture, corners, outline
+from workbench.plots.pictures import Picture, as_picture, corners, outline
 from workbench.plots.style import BLUE, GREY, RED, Sheet
 from workbench.plots.yaw import degrees, legend
-from workbench.tracking import WEAKEST
 from workbench.yaw.model import YawModel
 
 
@@ -59,16 +58,16 @@ class EdgeCropper(Panel):
         strength = edges.edge_strength(image)
         strong = strength > self["factor"] * edges.edge_threshold(strength)
         box = edges.square_about(strong)
-        sample = crops([image], np.array([box or [np.nan] * 3]), self.model.templates.shape[-1])
-        shown = image, strength * (255 / max(strength.max(), 1)), strong, sample[0]
+        model = self.model
+        sample = model.call(model.sample, image, Head(box)) if box else np.full((1, 1), np.nan)
+        shown = image, strength * (255 / max(strength.max(), 1)), strong, as_picture(sample)
         for picture, pixels in zip(self.pictures, shown, strict=True):
             picture.image = pixels
         for line in self.boxes:
             line.set_data(corners(box))
         if box is None:
             return "no edge is over the threshold, so there is no box"
-        responses = self.model.respond(sample)
-        yaw = self.model.read(responses)[0] if responses.max() >= WEAKEST else np.nan
+        yaw = model.read(model.respond(np.array([sample]))).item()
         return f"box {box.size:.0f} pixels wide  ·  yaw read from the sample: {degrees(yaw, 1)}"
 
 

@@ -16,7 +16,7 @@ SHOWN = 6  # views, and people in the ranking
 
 
 class Reception(Panel):
-    """Work a gallery with the clip that `video` has open. The last answer is in `.match`."""
+    """Work a gallery with the person whom `video` shows. The last answer is in `.match`."""
 
     height = 2.5
 
@@ -26,35 +26,39 @@ class Reception(Panel):
         self.match: Match | None = None
         self._note = "Name the person in the open clip, or ask who it is"
         super().__init__(
-            name=widgets.Text(placeholder="A name", continuous_update=False),
-            enrol=self.button("Enrol", self.enrol, "Add the open clip's person under this name"),
+            name=widgets.Text(placeholder="A name"),
+            enroll=self.button("Enroll", self.enroll, "Add the person on show under this name"),
+            undo=self.button("Undo", self.undo, "Take back the last enrollment"),
             forget=self.button("Forget", self.forget, "Remove everyone of this name for good"),
             identify=self.button("Who is this?", self.identify),
         )
 
-    def enrol(self) -> None:
-        with self._holding():
-            faces, name = find_faces(self.video.clip, point=self.video.point), self["name"].strip()
-            added = self.gallery.enroll(name, faces)
-            self._show(f"Added {added} views of {name} from {self.video.clip.name}", faces)
+    def enroll(self) -> None:
+        video, name = self.video.on_screen, self["name"].strip()
+        faces = find_faces(video.clip, point=video.point)
+        added = self.gallery.enroll(name, faces)
+        self._show(f"Added {added} views of {name} from {video.clip.name}", faces)
+
+    def undo(self) -> None:
+        self._show(f"Took back the views just added to {self.gallery.undo()}")
 
     def forget(self) -> None:
-        with self._holding():
-            self.gallery.forget(name := self["name"].strip())
-            self._show(f"Forgot {name}")
+        name = self["name"].strip()
+        self.gallery.forget(name)
+        self._show(f"Forgot {name}")
 
     def identify(self) -> None:
-        with self._holding():
-            if not self.gallery.names:
-                raise InputError(f"{self.gallery.path.name}: nobody is enrolled; enrol someone")
-            faces = find_faces(self.video.clip, point=self.video.point)
-            match = self.gallery.identify(faces)
-            who = "a stranger" if match.name is None else match.name
-            self._show(f"{self.video.clip.name} shows {who}", faces, match)
+        if not self.gallery.names:
+            raise InputError(f"{self.gallery.path.name}: nobody is enrolled; enroll someone")
+        video = self.video.on_screen
+        faces = find_faces(video.clip, point=video.point)
+        match = self.gallery.identify(faces)
+        self._show(f"{video.clip.name} shows {match.name or 'a stranger'}", faces, match)
 
     def _show(self, note: str, faces: Faces | None = None, match: Match | None = None) -> None:
-        self._note, self.faces, self.match = note, faces, match
-        self.rebuild()
+        with self._holding():
+            self._note, self.faces, self.match = note, faces, match
+            self.rebuild()
 
     def build(self, figure: Sheet) -> None:
         seen, scores = figure.subplots(1, 2, width_ratios=[2, 3])

@@ -1,8 +1,8 @@
 // The browser's half of base.Screen.
 function render({ model, el }) {
   el.classList.add("wb-screen");
-  el.innerHTML = '<pre role="alert"></pre><output></output><canvas role="img"></canvas>';
-  const [error, readout, canvas] = el.children;
+  el.innerHTML = '<pre role="alert"></pre><p role="status"></p><output></output><canvas role="img"></canvas>';
+  const [error, warning, readout, canvas] = el.children;
   const context = canvas.getContext("bitmaprenderer");
   let asked = 0;
   let shown = 0;
@@ -22,6 +22,7 @@ function render({ model, el }) {
 
   function showText() {
     error.textContent = model.get("error");
+    warning.textContent = model.get("warning");
     readout.textContent = canvas.ariaLabel = model.get("readout");
   }
 
@@ -52,6 +53,7 @@ function render({ model, el }) {
   model.on("change:picture", showPicture);
   model.on("change:readout", showText);
   model.on("change:error", showText);
+  model.on("change:warning", showText);
   showPicture();
   showText();
 

@@ -1,87 +1,118 @@
 """Playing a clip beside what the tracker makes of it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from workbench import tracking
-from workbench.evaluation.measured import Truth, measure
-from workbench.heads.boxes import Box, crop, to_grey
+from workbench.evaluation.measured import Truth, errors_of, measure, truth_of
+from workbench.heads.boxes import Box, crop
+from workbench.observing import reach
 from workbench.panels.base import Panel
 from workbench.panels.controls import Player
 from workbench.plots import yaw as plot
-from workbench.plots.pictures import Picture, corners, outline
+from workbench.plots.heads import HeadView
+from workbench.plots.pictures import Picture
 from workbench.plots.style import RED, Sheet
-from workbench.yaw.scores import mean_error
+from workbench.results import Track, track_of
+from workbench.tracking import Model
 
 
 class Scrubber(Panel):
-    """Play, step through or scrub a clip. Dragging on the yaw trace scrubs too.
+    """Play, step through or scrub a clip. Drag on the trace to scrub, and click a face to follow.
 
-    The arguments are those of `evaluation.measured.measure`, and the result is in `.track`.
+    The arguments are those of `wb.measure`. `.clip`, `.track` and `.model` are what is on show.
     """
 
     def __init__(
         self,
         source: Any,
         truth: Truth = None,
-        model: tracking.Model = None,
-        track: tracking.Track | None = None,
+        model: Model = None,
+        track: Track | None = None,
         frame: int = 0,
+        **controls: Any,
     ) -> None:
-        self.clip, self.truth, self.model, self.track = measure(source, truth, model, track)
-        self.height = 4.1 if self.truth is None else 4.7
-        super().__init__(frame=Player(self.track.time, frame))
+        self.take(source, truth, model, track)
+        super().__init__(frame=Player(self.track.time, frame), **controls)
+
+    def take(self, source: Any, truth: Truth, model: Model, track: Track | None) -> None:
+        """Make these the clip and the track on show."""
+        clip, _, model, track = measure(source, None, model, track)
+        self.labels = truth_of(clip, truth, track)
+        self.truth = self.labels["yaw_deg"].to_numpy() if "yaw_deg" in self.labels else None
+        self.clip, self.model, self.warnings = clip, model, track.notes
+        self.height = 4.4 if self.truth is None else 5.0
+        self.show_track(track)
+
+    def show_track(self, track: Track) -> None:
+        self.track, self.errors = track, errors_of(track, self.labels)
+
+    def follow(self, x: float, y: float) -> None:
+        """Follow whoever is at this pixel of the frame on show."""
+        track, seen = self.track, self.track.everyone
+        assert seen
+        here = np.flatnonzero(seen.frame == self["frame"])
+        distance = reach(seen.boxes[here], (x, y))
+        person = seen.person[here[distance.argmin()]] if (distance < 1).any() else track.person
+        if person != track.person:
+            chosen = track_of(seen, seen.person == person, track.time, self.model, track.files)
+            self.show_track(replace(chosen, notes=tuple(self.clip.notes)))
+            self.warnings = self.track.notes
+            self.rebuild()
+            self.set()
 
     def build(self, figure: Sheet) -> None:
         track, truth = self.track, self.truth
-        rows: Any = figure.subfigures(2, height_ratios=[2.35, self.height - 2.35])
-        parts = rows[0].subfigures(1, 4, width_ratios=[3.2, 1.1, 2.1, 2.2])
+        rows: Any = figure.subfigures(2, height_ratios=[2.65, self.height - 2.65])
+        parts = rows[0].subfigures(1, 4, width_ratios=[3.6, 1.0, 2.0, 2.0])
         seen, cut, answered, above = (part.subplots() for part in parts)
-        self.frame = self.moving(Picture(seen, self.clip[0], "Frame"))
-        self.box = self.moving(outline(seen))
+        self.view = HeadView(seen, above, self.clip[0], self.clip.name[:40])
         self.crop = self.moving(Picture(cut, np.zeros((1, 1)), "Crop"))
-        views = self.model.views
-        self.responses = self.moving(plot.responses(answered, views, views * np.nan))
+        angles = self.model.angles
+        self.responses = self.moving(plot.responses(answered, angles, angles * np.nan))
         answered.set(title="Responses", ylabel="")
-        answered.set_ylim(np.nanmin(track.responses, initial=0) - 0.05)
-        self.dial = plot.Dial(above)
-        for artist in self.dial.artists:
-            self.moving(artist)
+        low, high = np.nanmin(track.responses, initial=0), np.nanmax(track.responses, initial=1)
+        answered.set_ylim(low - 0.05, high + 0.05)
+        self.clickable(seen, self.follow)
 
         heights = [2] if truth is None else [2, 1]
-        axes = rows[1].subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)[
-            :, 0
-        ]
-        plot.trace(axes[0], track.time, track.yaw, truth, track.raw)
+        axes = np.ravel(rows[1].subplots(len(heights), sharex=True, height_ratios=heights))
+        self.yaw = plot.trace(axes[0], track.time, track.yaw, truth, track.raw, label="yaw")
+        self.raw = axes[0].lines[0]
+        self.tilts = plot.tilt_traces(axes[0], track.time, track.pitch, track.roll)
         plot.legend(axes[0])
         if truth is not None:
-            plot.error_trace(axes[1], track.time, track.yaw - truth)
+            self.error = plot.error_trace(axes[1], track.time, track.yaw - truth)
             axes[0].set_xlabel("")
         if track.files:
             axes[-1].set_xlabel("photo")
-        self.cursors = [self.moving(ax.axvline(0, color=RED, linewidth=1)) for ax in axes]
+        self.cursors = [ax.axvline(0, color=RED, linewidth=1) for ax in axes]
+        for artist in *self.view.artists, *self.cursors:
+            self.moving(artist)
         for ax in axes:
             self.clickable(ax, lambda time, _: self.controls["frame"].seek(time))
 
     def update(self) -> str:
         number, track = self["frame"], self.track
-        yaw, box = track.yaw[number], Box(*track.boxes[number])
+        image, estimate = self.clip[number], track[number]
         truth = np.nan if self.truth is None else self.truth[number]
-        self.frame.image = image = self.clip[number]
-        self.box.set_data(corners(box))
-        pixels = self.model.templates.shape[-1] if self.model.templates.ndim == 3 else 48
+        parts = self.view.show(image, estimate, truth)
+        if seen := track.everyone:
+            self.view.show_others(
+                seen.boxes[(seen.frame == number) & (seen.person != track.person)]
+            )
+        box = Box(*estimate.head.box)
+        pixels = self.model.resolution if "resolution" in self.model.tunable else 48
         found = np.isfinite(box.size)
-        self.crop.image = to_grey(crop(image, box, pixels)) if found else np.full((1, 1), np.nan)
+        self.crop.image = crop(image, box, pixels, grey=True) if found else np.full((1, 1), np.nan)
         self.responses.set_ydata(track.responses[number])
-        self.dial.point(yaw, truth)
         for cursor in self.cursors:
             cursor.set_xdata([track.time[number]] * 2)
 
-        parts = [f"yaw {plot.degrees(yaw, 1)}", f"confidence {track.confidence[number]:.2f}"]
-        if np.isnan(yaw):
-            parts = ["no answer: " + ("the responses are like no head's" if found else "no head")]
         if self.truth is not None:
-            parts += [f"truth {plot.degrees(truth, 1)}", f"error {plot.degrees(yaw - truth, 1)}"]
-            parts += [f"mean error of the clip {mean_error(track.yaw, self.truth):.1f}°"]
+            parts += [f"true yaw {plot.degrees(truth, 1)}"]
+        if self.errors:
+            errors = ", ".join(f"{name} {error:.1f}°" for name, error in self.errors.items())
+            parts += [f"mean error of the clip: {errors}"]
         return "  ·  ".join([track.files[number], *parts] if track.files else parts)

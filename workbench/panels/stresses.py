@@ -8,7 +8,7 @@ from workbench.evaluation.yaw import stresses
 from workbench.panels.base import Panel
 from workbench.panels.controls import steps
 from workbench.plots import yaw as plot
-from workbench.plots.pictures import Picture
+from workbench.plots.pictures import Picture, as_picture
 from workbench.plots.style import RED, Sheet
 from workbench.yaw.model import YawModel
 
@@ -16,7 +16,7 @@ from workbench.yaw.model import YawModel
 class StressTest(Panel):
     """A frontal head under six stresses, each apart from the others. The curves take clicks.
 
-    `model` is one that was fitted on edge crops. A slider's value is its stress's amount.
+    A slider's value is its stress's amount.
     """
 
     height = 3.5
@@ -39,7 +39,7 @@ class StressTest(Panel):
         pairs = figure.subplots(2, 6, width_ratios=[1, 2] * 3).reshape(6, 2)
         self.shown = {}
         for (name, stress), (left, ax) in zip(self.stresses.items(), pairs, strict=True):
-            picture = self.moving(Picture(left, stress.samples[0]))
+            picture = self.moving(Picture(left, as_picture(stress.samples[0])))
             plot.stress(ax, stress, name.replace("_", " "))
             dot = self.moving(ax.plot([], [], "o", color=RED, markersize=6, clip_on=False)[0])
             self.clickable(ax, partial(self.go, name))
@@ -50,7 +50,9 @@ class StressTest(Panel):
         for name, stress in self.stresses.items():
             at = int(np.argmax(stress.amounts == self[name]))
             picture, dot = self.shown[name]
-            picture.image = stress.samples[at]
+            picture.image = as_picture(stress.samples[at])
             dot.set_data([self[name]], [stress.yaw[at]])
-            parts.append(f"{name.replace('_', ' ')} {plot.degrees(stress.yaw[at])}")
+            dot.set_markerfacecolor(RED if stress.answered[at] else "white")
+            yaw = plot.degrees(stress.yaw[at]) if stress.answered[at] else "refused"
+            parts.append(f"{name.replace('_', ' ')} {yaw}")
         return "yaw read, where 0° is right:  " + "  ·  ".join(parts)

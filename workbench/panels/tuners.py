@@ -1,15 +1,15 @@
 """Tuning the RBFN and the filters of any yaw model on any clip.
 
-Both tuners take the arguments of `evaluation.measured.measure`. Their `.model` has the values on
-the controls, and after `.model.save(path)`, `workbench track --model path` gives their `.track`.
+Both tuners take the arguments of `wb.measure`. Their `.model` has the values on the controls. Save
+puts it in `folder` under a new name, and `workbench track --model` with it gives their `.track`.
 """
 
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from workbench import tracking
 from workbench.errors import InputError
 from workbench.evaluation.measured import Truth, measure
 from workbench.evaluation.yaw import error_by_angle
@@ -17,12 +17,13 @@ from workbench.panels.base import Panel
 from workbench.panels.controls import log_slider, slider, switch
 from workbench.plots import yaw as plot
 from workbench.plots.style import BLUE, GREY, INK, ORANGE, RED, Sheet
-from workbench.yaw import filters, rbfn, tuning
-from workbench.yaw.model import YawModel
-from workbench.yaw.scores import jitter, lag, mean_error
+from workbench.results import Track
+from workbench.tracking import Model
+from workbench.yaw import kalman, rbfn, tuning
+from workbench.yaw.model import Filtered, YawModel
+from workbench.yaw.scores import jitter, lag, mean_error, swing_kept
 from workbench.yaw.templates import unit_length
 
-FILTER_SETTINGS = ("eta", "beta", "kalman", "average", "causal")
 SPREADS = (0.02, 0.03, 0.05, 0.07, *tuning.SPREAD_GRID, 3, 5, 8)  # out to where it plainly fails
 BASES = (2, 3, *tuning.BASES_GRID)
 WINDOW = 100  # frames in the close-up, as in paper A's figures 4 and 5
@@ -35,14 +36,20 @@ class Tuner(Panel):
         self,
         source: Any,
         truth: Truth = None,
-        model: tracking.Model = None,
-        track: tracking.Track | None = None,
+        model: Model = None,
+        track: Track | None = None,
+        folder: str | Path = ".",
     ) -> None:
         self.truth: Any
         self.clip, self.truth, self.start, self.seen = measure(source, truth, model, track)
         if np.isnan(self.seen.raw).all():
             raise InputError(f"{self.clip.name}: this model finds no head in it; try another")
-        super().__init__(**self.prepare())
+        self.folder, self.warnings = Path(folder).expanduser().absolute(), self.seen.notes
+        save = self.button("Save model", self.save_model, "Under a new name; nothing is replaced")
+        super().__init__(**self.prepare(), save=save)
+
+    def save_model(self) -> Path:
+        return self.save(self.folder / "tuned.npz", self.model.save)
 
     def prepare(self) -> dict[str, Any]:
         """Do the work that no control changes, and return the controls."""
@@ -53,7 +60,7 @@ class Tuner(Panel):
         raise NotImplementedError
 
     @property
-    def track(self) -> tracking.Track:
+    def track(self) -> Track:
         return self.seen.refiltered(self.model)
 
 
@@ -66,12 +73,14 @@ class RBFNTuner(Tuner):
     height = 3.1
 
     def prepare(self) -> dict[str, Any]:
+        if "bases" not in self.start.tunable:
+            raise InputError("this model's regressor is no RBFN; score it with the Scrubber")
         if self.truth is None:
             raise InputError(f"{self.clip.name}: tuning the RBFN needs its true yaw; give truth=")
         self.errors = tuning.error_map(self.start, self.seen.responses, self.truth, BASES, SPREADS)
         self.centred = lru_cache(None)(self.start.tuned)  # k-means is run once for each count
         row, column = np.unravel_index(self.errors.argmin(), self.errors.shape)
-        self.best = self.start.tuned(BASES[row], SPREADS[column])
+        self.best = self.start.tuned(bases=BASES[row], spread=SPREADS[column])
         return {
             "bases": slider("bases", self.start.bases, BASES[0], BASES[-1]),
             "spread": log_slider("spread σ", self.start.spread, SPREADS[0], SPREADS[-1]),
@@ -81,7 +90,7 @@ class RBFNTuner(Tuner):
 
     @property
     def model(self) -> YawModel:
-        return self.centred(self["bases"]).tuned(spread=self["spread"])
+        return self.centred(bases=self["bases"]).tuned(spread=self["spread"])
 
     def use_paper(self) -> None:
         self.set(bases=rbfn.BASES, spread=rbfn.SPREAD)
@@ -119,7 +128,7 @@ class RBFNTuner(Tuner):
         return (
             f"mean error {mean_error(yaw, self.truth):.1f}°, unfiltered  ·  "
             f"{model.bases} bases of spread {model.spread:.2g}  ·  "
-            f"largest weight {np.abs(model.rbfn.weights).max():,.0f}°"
+            f"largest weight {np.abs(model.regressor.weights).max():,.0f}°"
         ) + (f"  ·  {refused} frames beyond any head's angle" if refused else "")
 
 
@@ -135,8 +144,8 @@ class FilterTuner(Tuner):
         start, seen = self.start, self.seen
         if seen.files is not None:
             raise InputError(f"{self.clip.name}: photos are not filtered; open a video, or set fps")
-        self.trusted = np.where(np.isnan(seen.raw)[:, None], np.nan, seen.responses)
-        self.unit = unit_length(self.trusted)
+        self.unit = np.where(np.isnan(seen.raw)[:, None], np.nan, unit_length(seen.responses))
+        self.stages: dict[str, Any] = {}  # the paper's own, once its values are asked for
         self.first_stage = lru_cache(4)(self._first_stage)
         self.reference = seen.raw if self.truth is None else self.truth
         self.span = min(WINDOW, len(seen))
@@ -156,14 +165,18 @@ class FilterTuner(Tuner):
 
     @property
     def model(self) -> YawModel:
-        return self.start.tuned(**{name: self[name] for name in FILTER_SETTINGS})
+        model = self.start.tuned(**self.stages, kalman=self["kalman"], average=self["average"])
+        settings = [name for name in ("eta", "beta", "causal") if name in model.tunable]
+        return model.tuned(**{name: self[name] for name in settings})
 
     def use_paper(self) -> None:
-        self.set(eta=filters.ETA, beta=filters.BETA, kalman=True, average=True, causal=True)
+        self.stages = {"filter": kalman.kalman_filter, "angle_filter": kalman.running_average}
+        self.first_stage.cache_clear()
+        self.set(eta=kalman.ETA, beta=kalman.BETA, kalman=True, average=True, causal=True)
 
     def optimise(self) -> None:
-        best = tuning.tune_filters(self.model, self.trusted, self.seen.time, self.truth)
-        self.set(eta=best.eta, beta=best.beta)
+        best = tuning.tune_filters(self.model, self.seen.responses, self.seen.time, self.truth)
+        self.set(**{name: getattr(best, name) for name in ("eta", "beta") if name in best.tunable})
 
     def look_at(self, time: float, *_: float) -> None:
         """Centre the close-up on a time in seconds."""
@@ -171,9 +184,9 @@ class FilterTuner(Tuner):
         self.first = int(np.clip(first, 0, len(self.seen) - self.span))
         self.set()
 
-    def _first_stage(self, eta: float, kalman: bool, causal: bool) -> np.ndarray:
-        model = self.start.tuned(eta=eta, kalman=kalman, causal=causal, average=False)
-        return model.filter(self.trusted, self.seen.time).responses
+    def _first_stage(self, *settings: Any) -> Filtered:
+        """The slow filter, which is run again only for new `settings`."""
+        return self.model.tuned(average=False).filtered(self.seen.responses, self.seen.time)
 
     def build(self, figure: Sheet) -> None:
         seen = self.seen
@@ -187,12 +200,10 @@ class FilterTuner(Tuner):
         def lines(key: str, count: int = 1, **look: Any) -> list:
             return [self.moving(line) for line in axes[key].plot(np.empty((0, count)), **look)]
 
-        count = len(self.start.views)
-        self.close = [
-            *lines("R", count, **plot.RAW), *lines("R", count),
-            *lines("Y", **plot.RAW), *lines("Y", color=BLUE), *lines("Y", **plot.TRUTH),
-            *lines("E", **plot.RAW), *lines("E", color=BLUE),
-        ]  # fmt: skip
+        count = len(self.start.angles)
+        self.close = lines("R", count, **plot.RAW) + lines("R", count)
+        self.close += lines("Y", **plot.RAW) + lines("Y", color=BLUE) + lines("Y", **plot.TRUTH)
+        self.close += lines("E", **plot.RAW) + lines("E", color=BLUE)
         reach = 20 if self.truth is None else np.nanmax(abs(seen.raw - self.truth), initial=5)
         axes["R"].set(title="Responses, at length 1", ylabel="response")
         axes["R"].set_ylim(np.nanmin(self.unit) - 0.02, np.nanmax(self.unit) + 0.02)
@@ -205,8 +216,13 @@ class FilterTuner(Tuner):
 
     def update(self) -> str:
         seen, reference = self.seen, self.reference
-        responses = self.first_stage(self["eta"], self["kalman"], self["causal"])
-        yaw = self.model.tuned(kalman=False).filter(responses, seen.time).yaw
+        model = self.model
+        for name in "eta", "beta", "causal":
+            self.controls[name].disabled = name not in model.tunable
+        first = self.first_stage(self["eta"], self["kalman"], self["causal"])
+        responses, yaw = first.responses, first.yaw
+        if model.average:
+            yaw = model.run(model.angle_filter, yaw, seen.time)
         self.whole.set_ydata(yaw)
 
         window = slice(self.first, self.first + self.span)
@@ -223,6 +239,7 @@ class FilterTuner(Tuner):
         parts = [
             f"mean error {error:.1f}° (unfiltered {before:.1f}°)",
             f"jitter {jitter(yaw, still):.2f}° (unfiltered {jitter(seen.raw, still):.2f}°)",
+            f"{swing_kept(model):.0%} of a shake kept",
             f"lag {1000 * lag(yaw, reference, seen.time):.0f} ms",
         ]
         return "  ·  ".join(parts[self.truth is None :])

@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from workbench import tracking
+from workbench.live import LiveTracker
 from workbench.panels.base import Panel
 from workbench.panels.capture import Camera
 from workbench.plots import yaw as plot
-from workbench.plots.pictures import Picture, corners, outline
+from workbench.plots.heads import HeadView
 from workbench.plots.style import Sheet
+from workbench.results import NOBODY
 
 SECONDS = 10  # of the trace
 OFF = np.full((3, 4), 236, np.uint8)
@@ -33,9 +35,9 @@ class Webcam(Panel):
         model: tracking.Model = None,
         folder: str | Path = ".",
     ) -> None:
-        self.then, self.model = then, tracking.choose_model(None, model)
+        self.then, self.model = then, tracking.yaw_model(None, model)
         self.path: Path | None = None
-        self.history: deque[tuple[float, float]] = deque(maxlen=30 * SECONDS)
+        self.history: deque[tuple[float, ...]] = deque(maxlen=30 * SECONDS)
         self.see(None, 0)
         camera = Camera(
             Path(folder).expanduser().absolute(),
@@ -47,12 +49,12 @@ class Webcam(Panel):
     def see(self, frame: np.ndarray | None, time: float) -> None:
         """Take the camera's next RGB frame, or None when it is switched off."""
         if frame is None:
-            self.image, self.estimate = OFF, tracking.Estimate()
-            self.tracker = tracking.LiveTracker(model=self.model)
+            self.image, self.estimate = OFF, NOBODY
+            self.tracker = LiveTracker(model=self.model)
             self.history.clear()
         else:
             self.image, self.estimate = frame, self.tracker.update(frame, time)
-            self.history.append((time, self.estimate.yaw))
+            self.history.append((time, self.estimate.yaw, self.estimate.pitch, self.estimate.roll))
 
     def recorded(self, path: Path) -> None:
         self.path = path
@@ -61,24 +63,21 @@ class Webcam(Panel):
 
     def build(self, figure: Sheet) -> None:
         axes = figure.subplot_mosaic([["seen", "above"], ["seen", "trace"]])
-        self.picture = self.moving(Picture(axes["seen"], OFF, "Camera, not mirrored"))
-        self.box = self.moving(outline(axes["seen"]))
-        self.dial = plot.Dial(axes["above"])
-        for artist in self.dial.artists:
+        self.view = HeadView(axes["seen"], axes["above"], OFF, "Camera, not mirrored")
+        ends, level = np.array([-SECONDS, 0.0]), np.zeros(2)
+        self.lines = [plot.trace(axes["trace"], ends, level, label="yaw")]
+        self.lines += plot.tilt_traces(axes["trace"], ends, level, level)
+        plot.legend(axes["trace"])
+        for line in self.lines:
+            line.set_marker("")
+        for artist in *self.view.artists, *self.lines:
             self.moving(artist)
-        ends = np.array([-SECONDS, 0.0])
-        self.line = self.moving(plot.trace(axes["trace"], ends, 0 * ends))
-        self.line.set_marker("")
 
     def update(self) -> str:
-        yaw, _, confidence, box = self.estimate
-        self.picture.image = self.image
-        self.box.set_data(corners(box))
-        self.dial.point(yaw)
-        time, trace = np.reshape(self.history, (-1, 2)).T
-        self.line.set_data(time - time[-1:], trace)
-
-        parts = [f"yaw {plot.degrees(yaw)}", f"confidence {confidence:.2f}"] if box else ["no head"]
+        parts = self.view.show(self.image, self.estimate)
+        time, *angles = np.reshape(self.history, (-1, 4)).T
+        for line, angle in zip(self.lines, angles, strict=True):
+            line.set_data(time - time[-1:], angle)
         if self.image is OFF:
             parts = ["The camera is off. The browser will ask before it starts."]
         return "  ·  ".join([*parts, f"saved {self.path.name}"] if self.path else parts)

@@ -41,6 +41,14 @@ class Picture(Artist):
         renderer.draw_image(renderer.new_gc(), round(room.x0), round(room.y1) - size[1], image)
 
 
+def as_picture(sample: np.ndarray) -> np.ndarray:
+    """Any stage's sample as a picture: pixels as they are, and other values stretched to grey."""
+    if sample.ndim > 1 and sample.min() >= 0 and sample.max() > 1:
+        return sample
+    values = np.atleast_2d(sample).astype(float)
+    return 255 * (values - values.min()) / max(np.ptp(values), 1e-9)
+
+
 def tile(images: Sequence[np.ndarray] | np.ndarray, columns: int = 0, gap: int = 1) -> np.ndarray:
     """Lay pictures of one shape out in rows on white: in one row, unless `columns` is given."""
     columns = columns or len(images)

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 
-from workbench.plots.style import BLUE, GREY, INK
+from workbench.plots.style import BLUE, GREEN, GREY, INK, PURPLE
 
 TRUTH: Any = {"color": INK, "linestyle": (0, (3, 2)), "linewidth": 1.1, "label": "truth"}
 RAW: Any = {"color": GREY, "linewidth": 0.8, "label": "unfiltered"}
@@ -45,6 +45,18 @@ def trace(
     ax.set(xlabel="time (s)", ylabel="yaw (°)", yticks=QUARTERS, ylim=(-110, 110))
     ax.set_xlim(time[0], max(time[-1], time[0] + 0.1))
     return line
+
+
+def tilt_traces(ax: Axes, time: np.ndarray, pitch: np.ndarray, roll: np.ndarray) -> list[Line2D]:
+    """Add pitch and roll to a `trace`, if the method gives them. Returns their two lines."""
+    known = np.isfinite(pitch).any()
+    lines = []
+    for name, values, colour in ("pitch", pitch, GREEN), ("roll", roll, PURPLE):
+        label = name if known else None
+        lines += ax.plot(time, values, color=colour, linewidth=1, label=label, **_dots(values))
+    if known:
+        ax.set_ylabel("angle (°)")
+    return lines
 
 
 def _dots(values: np.ndarray) -> Any:
@@ -91,20 +103,20 @@ class Dial:
         self.truth.set_data(np.outer(self._towards(truth), [0, 1]))
 
 
-def responses(ax: Axes, views: np.ndarray, values: np.ndarray) -> Line2D:
+def responses(ax: Axes, angles: np.ndarray, values: np.ndarray) -> Line2D:
     """One head's response to each template."""
-    ticks = views[:: 1 + len(views) // 8]
-    ax.set(xlabel="template's view (°)", ylabel="response", xticks=ticks, ylim=(-0.55, 1.05))
-    ax.set_xlim(views[0] - 10, views[-1] + 10)
-    return ax.plot(views, values, marker="o", color=BLUE)[0]
+    ticks = angles[:: 1 + len(angles) // 8]
+    ax.set(xlabel="template's angle (°)", ylabel="response", xticks=ticks, ylim=(-0.55, 1.05))
+    ax.set_xlim(angles[0] - 10, angles[-1] + 10)
+    return ax.plot(angles, values, marker="o", color=BLUE)[0]
 
 
 def response_curves(ax: Axes, table: Any) -> None:
-    """Paper A's figure 3, from `evaluation.yaw.responses_by_view`."""
-    for number, view in enumerate(table["mean"]):
+    """Paper A's figure 3, from `evaluation.yaw.responses_by_angle`."""
+    for number, angle in enumerate(table["mean"]):
         marker = MARKERS[number % len(MARKERS)]
-        ax.errorbar(table.index, table["mean"][view], table["std"][view], marker=marker,
-                    capsize=2, label=degrees(view))  # fmt: skip
+        mean, std = table["mean"][angle], table["std"][angle]
+        ax.errorbar(table.index, mean, std, marker=marker, capsize=2, label=degrees(angle))
     ax.set(xlabel="the head's true yaw (°)", ylabel="response", xticks=QUARTERS)
     ax.legend(title="template", loc="center left", bbox_to_anchor=(1, 0.5))
 
@@ -142,15 +154,3 @@ def stress(ax: Axes, result: Any, name: str) -> None:
     ax.plot(amounts, np.where(result.answered[order], yaw, np.nan), color=BLUE)
     reach = max(1.1 * np.abs(yaw).max(), 20)
     ax.set(xlabel=f"{name} ({result.unit})", ylabel="yaw (°)", ylim=(-reach, reach))
-
-
-def matrix(ax: Axes, values: np.ndarray, views: Sequence[float] | np.ndarray, title: str) -> None:
-    """A covariance between templates, with its numbers written in."""
-    reach = np.abs(values).max()
-    ax.imshow(values, cmap="RdBu", vmin=-1.6 * reach, vmax=1.6 * reach)
-    for (row, column), value in np.ndenumerate(values):
-        ax.text(column, row, f"{value:.2f}", ha="center", va="center")
-    ticks, labels = range(len(views)), [degrees(view) for view in views]
-    ax.set(xticks=ticks, xticklabels=labels, yticks=ticks, yticklabels=labels, title=title)
-    ax.set(xlabel="template", ylabel="template")
-    ax.grid(False)
