@@ -1,10 +1,12 @@
 import io
 import json
+import os
 import subprocess
 import sys
 from itertools import islice
 from pathlib import Path
 
+import av
 import numpy as np
 import pandas as pd
 import pytest
@@ -30,7 +32,7 @@ def video(frames, tmp_path, monkeypatch):
 def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "workbench", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "identify" in done.stdout and "argparse" in done.stderr and "numpy" not in done.stderr
+    assert "identify" in done.stdout and "click" in done.stderr and "numpy" not in done.stderr
 
 
 def test_one_input_goes_to_standard_output_or_a_file(video, capsys):
@@ -58,6 +60,9 @@ def test_an_unreadable_photo_keeps_its_row_and_fails_the_command(frames, capsys)
         ("track gone\n.mp4", "gone\\n.mp4: no such file"),
         ("track turn.mp4 -o turn.mp4", "an input"),
         ("track turn.mp4 -o other.mp4", "end it with .csv"),
+        ("track turn.mp4 -o a.parquet", "end it with .csv"),
+        ("track turn.mp4 --method x", "no method 'x'"),
+        ("report turn.mp4 -o a.pdf", "end it with .html"),
         ("track turn.mp4 -o no/a.csv", "cannot write"),
         ("track turn.mp4 turn.mp4", "name a folder"),
         ("track turn.mp4 turn.mp4 -o turn.mp4", "cannot write"),
@@ -80,12 +85,40 @@ def test_a_mistake_is_one_line_and_changes_nothing(video, command, cause, capsys
     assert list(video.parent.iterdir()) == [video] and video.read_bytes() == before
 
 
-@pytest.mark.parametrize("option", ["--point=3", "--workers=0", "--method=x", "--other"])
+@pytest.mark.parametrize(
+    "option",
+    [
+        "--point=3",
+        "--point=1,2 --point=3,4",
+        "--workers=0",
+        "--workers=1 --scheduler=x",
+        "--fps=a",
+        "--other",
+    ],
+)
 def test_a_wrong_option_is_one_line(option, capsys):
-    with pytest.raises(SystemExit, match="2"):
-        main(["track", "turn.mp4", option])
+    assert main(["track", "turn.mp4", *option.split()]) == 2
     err = capsys.readouterr().err
     assert err.count("\n") == 1 and option.split("=")[0] in err
+
+
+def test_a_recording_that_stops_short_gives_its_rows_and_fails_the_command(frames, capsys):
+    whole = save(Path("whole.mkv"), frames, options={"preset": "ultrafast"})
+    with av.open(str(whole)) as container:
+        cut = list(container.demux())[6].pos + 9
+    Path("stopped.mkv").write_bytes(whole.read_bytes()[:cut])
+    assert main(["track", "stopped.mkv", "-o", "a.csv"]) == 1
+    assert capsys.readouterr().err.count("stops short at 0.20 s") == 1
+    expected = track(whole).raw[:6]
+    assert pd.read_csv("a.csv").yaw_raw_deg.tolist() == pytest.approx(expected, abs=1e-4)
+
+
+def test_redirected_output_holds_any_name_under_a_windows_code_page(frames):
+    Image.fromarray(frames[0]).save("a.jpg")
+    assert main(["enroll", "people.db", "Łucja 顔", "a.jpg"]) == 0
+    command = [sys.executable, "-m", "workbench", "identify", "people.db", "a.jpg"]
+    env = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "Łucja 顔" in subprocess.check_output(command, env=env, encoding="utf-8")
 
 
 def test_enroll_identify_and_forget(capsys):

@@ -1,14 +1,18 @@
 import json
 import os
 import re
+import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
 from contextlib import suppress
 from http.client import HTTPConnection
+from pathlib import Path
 
 import nbformat
+import psutil
 import pytest
 
 from tests.media.videos import moving, save
@@ -29,14 +33,64 @@ def ship(tmp_path, monkeypatch):
     return write
 
 
-def test_copying_never_overwrites_edits(ship, tmp_path):
-    ship("00_start.ipynb")
-    course.copy_notebooks(mine := tmp_path / "my/course")
-    (mine / "00_start.ipynb").write_text("edited")
-    ship("01_next.ipynb")
+def lessons(folder):
+    """The text of each notebook's cells."""
+    notebooks = {path.stem: nbformat.read(path, as_version=4) for path in folder.iterdir()}
+    return {name: "".join(cell.source for cell in book.cells) for name, book in notebooks.items()}
+
+
+def work_through(path, edit=""):
+    """Run a notebook and save it, as JupyterLab does."""
+    notebook = nbformat.read(path, as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(edit))
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.execution_count, cell.outputs = 7, [nbformat.v4.new_output("stream", text="ran")]
+    nbformat.write(notebook, path)
+
+
+def test_each_release_replaces_unedited_lessons_and_goes_beside_edited_ones(ship, tmp_path):
+    def release(text):
+        ship("a.ipynb", text)
+        ship("b.ipynb", text)
+        return course.copy_notebooks(mine)
+
+    mine = tmp_path / "my/course"
+    assert release("1") == []
+    work_through(mine / "a.ipynb")
+    work_through(mine / "b.ipynb", "mine")
+    worked = {path: path.read_bytes() for path in mine.iterdir()}
+    assert release("1") == [] and worked == {path: path.read_bytes() for path in mine.iterdir()}
+
+    replaced, kept = release("2")
+    assert lessons(mine) == {"a": "2", "b": "1mine", "b-2": "2"}
+    assert "a.ipynb is replaced" in replaced and re.search("b.ipynb has your edits.*b-2", kept)
+    assert release("2") == []
+    release("3")
+    assert lessons(mine) == {"a": "3", "b": "1mine", "b-2": "3"}
+    work_through(mine / "b-2.ipynb", "more")
+    release("4")
+    assert lessons(mine) == {"a": "4", "b": "1mine", "b-2": "3more", "b-3": "4"}
+    assert (mine / "b.ipynb").read_bytes() == worked[mine / "b.ipynb"]
+
+
+@pytest.mark.parametrize(("edit", "new"), [("", "00_start"), ("mine", "00_start-2")])
+def test_a_lesson_copied_by_the_first_release_is_known(ship, tmp_path, edit, new):
+    (mine := tmp_path / "mine").mkdir()
+    shutil.copy(Path(__file__).with_name("start-0.1.0.json"), mine / course.FIRST)
+    work_through(mine / course.FIRST, edit)
+    ship(course.FIRST, "new")
     course.copy_notebooks(mine)
-    assert sorted(path.name for path in mine.iterdir()) == ["00_start.ipynb", "01_next.ipynb"]
-    assert (mine / "00_start.ipynb").read_text() == "edited"
+    assert lessons(mine)[new] == "new" and lessons(mine)["00_start"].endswith(edit)
+
+
+@pytest.mark.parametrize("text", ["<<<<<<< my notes", "[]", '{"cells": [3]}'])
+def test_a_notebook_that_cannot_be_read_is_kept(ship, tmp_path, text):
+    (mine := tmp_path / "mine").mkdir()
+    (mine / "a.ipynb").write_text(text)
+    ship("a.ipynb", "new")
+    course.copy_notebooks(mine)
+    assert (mine / "a.ipynb").read_text() == text and (mine / "a-2.ipynb").exists()
 
 
 def test_lab_serves_the_copies_on_loopback_behind_a_token(tmp_path):
@@ -75,6 +129,8 @@ def test_a_report_runs_on_this_python_and_stands_alone(ship, tmp_path, monkeypat
     (kernel / "kernel.json").write_text(json.dumps({"argv": ["no-python"], "display_name": "x"}))
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
     monkeypatch.setenv("WORKBENCH_LABELS", "left over")
+    (deep := tmp_path / ("long" * 30)).mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(deep))
     name = "a&lt;b.mp4" if os.name == "nt" else "<script>.mp4"
     ship(
         "clip_report.ipynb",
@@ -93,6 +149,33 @@ def test_a_mistake_found_by_the_notebook_is_one_line_and_no_file(ship, tmp_path)
     with pytest.raises(InputError, match="^a: b; c$"):
         course.report(None, tmp_path / "a.html")
     assert not (tmp_path / "a.html").exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a Unix signal")
+def test_ctrl_c_ends_a_report_with_one_line(ship, tmp_path):
+    running = tmp_path / "running"
+    ship("09_report.ipynb", f"import time; open({str(running)!r}, 'w').close(); time.sleep(99)")
+    script = (
+        "import pathlib; from workbench import cli, course;"
+        "course.shipped = lambda name: pathlib.Path('shipped');"
+        "exit(cli.main(['report', '-o', 'a.html']))"
+    )
+    how = {"cwd": tmp_path, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", script], **how) as command:
+        while not running.exists():
+            assert command.poll() is None
+            time.sleep(0.01)
+        (kernel,) = psutil.Process(command.pid).children()
+        command.send_signal(signal.SIGINT)
+        assert command.communicate(timeout=60)[1].strip() == "workbench: interrupted"
+    assert command.returncode == 130 and not kernel.is_running()
+    assert not (tmp_path / "a.html").exists()
+
+
+def test_a_report_whose_kernel_dies_is_one_line(ship, tmp_path):
+    ship("09_report.ipynb", "import os; os._exit(1)")
+    with pytest.raises(InputError, match="crashed"):
+        course.report(None, tmp_path / "a.html")
 
 
 def test_a_report_never_replaces_its_clip(tmp_path):

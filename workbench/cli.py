@@ -1,6 +1,5 @@
 """The `workbench` command. Each subcommand imports what it needs, so that help comes at once."""
 
-import argparse
 import glob
 import json
 import math
@@ -10,214 +9,208 @@ import warnings
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
+
+import click
 
 from workbench.errors import InputError
 
-Arguments = argparse.Namespace
+
+def option(*names: str, **how: Any) -> Callable:
+    """An option that is refused if given twice, since one of the two would do nothing."""
+
+    def once(context: click.Context, parameter: click.Parameter, values: tuple) -> Any:
+        if len(values) > 1:
+            raise click.BadParameter("it is given twice")
+        return values[0] if values else None
+
+    return click.option(*names, multiple=True, callback=once, **how)
 
 
-def track(given: Arguments) -> int:
-    """write each frame's head yaw as CSV"""
-    from workbench.batch.workers import track_one
-    from workbench.media.output import atomic, check_output
-    from workbench.media.pictures import list_pictures
-
-    # Windows leaves patterns such as *.mp4 to the program.
-    inputs = [m for name in given.inputs for m in _matches(name)]
-    settings = {name: getattr(given, name) for name in ("method", "model", "fps", "point")}
-    out = given.output
-    is_folder = out and (out.endswith(("/", os.sep)) or os.path.isdir(out))  # noqa: PTH112
-    if len(inputs) > 1 or is_folder or given.scheduler:
-        if not out or (out.lower().endswith(".csv") and not is_folder):
-            raise InputError("a batch writes one CSV for each input; name a folder, as in -o out/")
-        return _track_many(inputs, given, settings)
-    if out:
-        pictures = list_pictures(Path(inputs[0])) if os.path.isdir(inputs[0]) else []  # noqa: PTH112
-        check_output(out, "table", [*inputs, *pictures, given.model])
-    with warnings.catch_warnings(action="ignore"):  # They come back as the result's notes.
-        result = track_one(inputs[0], threads=given.workers or 0, progress=True, **settings)
-    data = result.csv.encode(errors="backslashreplace")
-    if out:
-        with atomic(out, "table") as scratch:
-            scratch.write_bytes(data)
-    else:
-        sys.stdout.buffer.write(data)
-    _say(*result.notes, result.error)
-    return int(bool(result.error))
-
-
-def _matches(name: str) -> list[str]:
-    return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]  # noqa: PTH207
-
-
-def _track_many(inputs: list[str], given: Arguments, settings: dict) -> int:
-    from workbench.batch.run import track_many
-    from workbench.batch.workers import cluster
-
-    with cluster(given.scheduler) if given.scheduler else nullcontext() as executor:
-        outcomes = track_many(
-            inputs,
-            given.output,
-            workers=given.workers,
-            executor=executor,
-            progress=True,
-            **settings,
-        )
-    for outcome in outcomes:
-        _say(*outcome.notes)
-        if outcome.status != "failed" and outcome.output.stem != Path(outcome.source).stem:
-            _say(f"{outcome.source}: its name is shared, so its CSV is {outcome.output}")
-    tracked, kept, failed = map([o.status for o in outcomes].count, ("tracked", "kept", "failed"))
-    _say(f"{tracked} tracked, {kept} already finished, {failed} failed")
-    _say(*(outcome.error for outcome in outcomes))
-    return int(failed > 0)
-
-
-def train(given: Arguments) -> None:
-    """fit a yaw model to your own labelled pictures or video"""
-    from workbench.training import train
-
-    settings = {name: getattr(given, name) for name in ("output", "method", "fps")}
-    print(train(given.labels, given.video, progress=sys.stderr.isatty(), **settings))
-
-
-def _gallery(path: str, must_exist: bool = True) -> Any:
-    from workbench.gallery import Gallery
-    from workbench.media.inputs import local_file
-
-    return Gallery(local_file(path) if must_exist else path)
-
-
-def enroll(given: Arguments) -> None:
-    """add a person to a gallery, from a head turn or photos"""
-    from workbench.media.clips import open_clip
-
-    clip = open_clip(given.input, given.fps)
-    _gallery(given.gallery, must_exist=False).enroll(given.name, clip)
-    _say(f"enrolled {given.name} in {given.gallery}")
-
-
-def identify(given: Arguments) -> None:
-    """say who in a gallery is in a clip, if anyone"""
-    from workbench.media.clips import open_clip
-
-    clip = open_clip(given.input, given.fps)
-    match = _gallery(given.gallery).identify(clip)
-    if given.json:
-        ranking = [
-            [name, float(score) if math.isfinite(score) else None] for name, score in match.ranking
-        ]
-        print(json.dumps({"name": match.name, "ranking": ranking}))
-    else:
-        print("(stranger)" if match.name is None else _printable(match.name))
-        for name, score in match.ranking[:5]:
-            print(f"{score:8.3f}  {_printable(name)}")
-
-
-def forget(given: Arguments) -> None:
-    """remove a person from a gallery"""
-    _gallery(given.gallery).forget(given.name)
-    _say(f"removed {given.name} from {given.gallery}")
-
-
-def lab(given: Arguments) -> None:
-    """copy the notebooks to a folder and open JupyterLab there"""
-    from workbench.course import lab
-
-    lab(given.folder, (*given.unknown, *([f"--port={given.port}"] if given.port else [])))
-
-
-def report(given: Arguments) -> None:
-    """write an HTML report on the two papers' claims, or on a clip"""
-    from workbench.course import report
-
-    report(given.input, given.output, given.labels, given.model)
-    _say(f"wrote {given.output}")
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message}; see `{self.prog} --help`\n")
-
-
-def point(text: str) -> tuple[float, float]:
-    x, y = map(float, text.split(","))
-    if not math.isfinite(x + y):
-        raise ValueError(text)
+def pixel(text: str) -> tuple[float, float]:
+    try:
+        x, y = map(float, text.split(","))
+    except ValueError:
+        raise ValueError(f"{text!r} is not two numbers, as in 320,240") from None
     return x, y
 
 
-def count(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError(text)
-    return int(text)
+fps_option = option("--fps", type=float, metavar="N", help="Read a folder as a video's frames.")
+model_option = option("--model", metavar="FILE", help="A model from `train` or a notebook.")
 
 
-def _parser() -> argparse.ArgumentParser:
-    about = "Track head yaw, and recognise faces from head rotation."
-    parser = _Parser("workbench", description=about)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    clip = {"metavar": "INPUT", "help": "a video, a photo or a folder of pictures"}
+@click.group(context_settings={"help_option_names": ["-h", "--help"]}, no_args_is_help=False)
+def commands() -> None:
+    """Track head yaw, and recognise faces from head rotation.
 
-    def command(run: Callable, fps: bool = False) -> Callable:
-        sub = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
-        sub.set_defaults(run=run)
-        if fps:
-            sub.add_argument(
-                "--fps", type=float, metavar="N", help="read a folder as a video's frames"
-            )
-        return sub.add_argument
+    An INPUT is a video, a photo or a folder of pictures.
+    """
 
-    add = command(lab)
-    add(
-        "folder",
-        nargs="?",
-        default="workbench-notebooks",
-        metavar="DIR",
-        help="default: %(default)s",
-    )
-    add("--port", type=count, help="this and other options, such as --no-browser, go to JupyterLab")
 
-    add = command(track, fps=True)
-    add("inputs", nargs="+", **clip)
-    add("-o", "--output", metavar="OUT", help="a CSV file, or a folder (default: standard output)")
-    add("--method", choices=("robust", "templates", "factorization"), help="default: robust")
-    add("--model", metavar="FILE", help="a model from `workbench train` or a notebook")
-    add("--point", type=point, metavar="X,Y", help="follow the head at this pixel, not the largest")
-    add("--workers", type=count, metavar="N", help="cores to use (default: all)")
-    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+@commands.command(context_settings={"ignore_unknown_options": True})
+@click.argument("arguments", nargs=-1, metavar="[DIR]")
+@option("--port", type=click.IntRange(1, 65535), help="The port to serve on.")
+def lab(arguments: tuple[str, ...], port: int | None) -> None:
+    """Copy the lessons to a folder and open JupyterLab there.
 
-    add = command(train, fps=True)
-    add(
-        "labels",
-        metavar="LABELS",
-        help="a CSV of file,yaw_deg[,person], or of frame or time_s and yaw_deg",
-    )
-    add("-o", "--output", required=True, metavar="FILE", help="where to save the model")
-    add(
-        "--video",
-        metavar="INPUT",
-        help="the video labelled, or the pictures' folder (default: beside LABELS)",
-    )
-    add("--method", choices=("robust", "templates"), default="robust", help="default: robust")
+    DIR is workbench-notebooks by default. Other options, such as --no-browser, go to JupyterLab.
+    """
+    from workbench import course
 
-    for run in (enroll, identify, forget):
-        add = command(run, fps=run is not forget)
-        add("gallery", metavar="GALLERY", help="the gallery's file")
-        if run is identify:
-            add("--json", action="store_true", help="print the name and the whole ranking as JSON")
-        else:
-            add("name", metavar="NAME", help="the person's name")
-        if run is not forget:
-            add("input", **clip)
+    options = [argument for argument in arguments if argument.startswith("-")]
+    folders = [argument for argument in arguments if argument not in options]
+    if len(folders) > 1:
+        raise click.UsageError("name one folder, and write JupyterLab's options as --name=value")
+    folder = Path(folders[0] if folders else "workbench-notebooks")
+    _say(*course.copy_notebooks(folder))
+    course.serve(folder, [*options, f"--port={port}"] if port else options)
 
-    add = command(report)
-    add("input", nargs="?", **clip)
-    add("-o", "--output", required=True, metavar="FILE", help="the HTML file to write")
-    add("--labels", metavar="TABLE", help="the clip's true yaw, as for `workbench train`")
-    add("--model", metavar="FILE", help="as for `workbench track`")
-    return parser
+
+@commands.command()
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@option("-o", "--output", metavar="OUT", help="A CSV file or a folder (default: standard output).")
+@option("--method", metavar="NAME", help="robust (the default), templates or factorization.")
+@model_option
+@fps_option
+@option("--point", type=pixel, metavar="X,Y", help="Follow the head here, and not the largest.")
+@option("--workers", type=click.IntRange(1), metavar="N", help="Cores to use (default: all).")
+@option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+def track(
+    inputs: tuple[str, ...],
+    output: str | None,
+    workers: int | None,
+    scheduler: str | None,
+    **settings: Any,
+) -> int:
+    """Write each frame's head yaw as CSV."""
+    if workers and scheduler:
+        raise click.UsageError("a cluster has its own workers, so leave --workers out")
+    inputs = tuple(match for name in inputs for match in _matches(name))
+    is_folder = output and (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
+    with warnings.catch_warnings(action="ignore"):  # They come back as the results' notes.
+        if len(inputs) == 1 and not is_folder and not scheduler:
+            return _track_one(inputs[0], output, workers, settings)
+        if not output or (output.lower().endswith(".csv") and not is_folder):
+            raise InputError("a batch writes one CSV for each input; name a folder, as in -o out/")
+        return _track_many(inputs, output, workers, scheduler, settings)
+
+
+def _matches(name: str) -> list[str]:
+    """Windows leaves patterns such as *.mp4 to the program."""
+    return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]  # noqa: PTH207
+
+
+def _track_one(source: str, output: str | None, workers: int | None, settings: dict) -> int:
+    from workbench.batch.workers import track_one
+    from workbench.media.output import atomic, check_output
+
+    if output:
+        check_output(output, "table", [source])
+    result = track_one(source, threads=workers or 0, progress=True, **settings)
+    if output:
+        with atomic(output, "table") as scratch:
+            scratch.write_bytes(result.csv)
+    else:
+        click.echo(result.csv, nl=False)
+    _say(*result.notes)
+    return 1 if result.error else 0
+
+
+def _track_many(
+    inputs: tuple[str, ...], folder: str, workers: int | None, scheduler: str | None, settings: dict
+) -> int:
+    from workbench.batch.run import track_many
+    from workbench.batch.workers import cluster
+
+    with cluster(scheduler) if scheduler else nullcontext() as executor:
+        outcomes = track_many(
+            inputs, folder, workers=workers, executor=executor, progress=True, **settings
+        )
+    for outcome in outcomes:
+        _say(*outcome.notes)
+    count = [outcome.status for outcome in outcomes].count
+    _say(f"{count('tracked')} tracked, {count('kept')} already finished, {count('failed')} failed")
+    _say(*(outcome.error for outcome in outcomes))
+    return 1 if count("failed") else 0
+
+
+@commands.command()
+@click.argument("labels")
+@option("-o", "--output", required=True, metavar="FILE", help="The .npz file to write.")
+@option("--video", metavar="INPUT", help="What is labelled (default: beside LABELS).")
+@option("--method", default=["robust"], metavar="NAME", help="robust (the default) or templates.")
+@fps_option
+def train(labels: str, video: str | None, **settings: Any) -> None:
+    """Fit a yaw model to your own labelled pictures or video.
+
+    LABELS is a table of file,yaw_deg[,person], or of frame or time_s and yaw_deg.
+    """
+    from workbench import training
+
+    click.echo(training.train(labels, video, progress=sys.stderr.isatty(), **settings))
+
+
+@commands.command()
+@click.argument("gallery")
+@click.argument("name")
+@click.argument("source", metavar="INPUT")
+@fps_option
+def enroll(gallery: str, name: str, source: str, fps: float | None) -> None:
+    """Add a person to a gallery, from a head turn or photos."""
+    from workbench.gallery import Gallery
+    from workbench.media.clips import open_clip
+
+    clip = open_clip(source, fps)
+    Gallery(gallery).enroll(name, clip)
+    _say(f"enrolled {name} in {gallery}")
+
+
+@commands.command()
+@click.argument("gallery")
+@click.argument("source", metavar="INPUT")
+@fps_option
+@click.option("--json", "as_json", is_flag=True, help="Print the name and the ranking as JSON.")
+def identify(gallery: str, source: str, fps: float | None, as_json: bool) -> None:
+    """Say who in a gallery is in a clip, if anyone."""
+    from workbench.gallery import Gallery
+    from workbench.media.clips import open_clip
+    from workbench.media.inputs import local_file
+
+    match = Gallery(local_file(gallery)).identify(open_clip(source, fps))
+    if as_json:
+        ranking = [
+            [name, float(score) if math.isfinite(score) else None] for name, score in match.ranking
+        ]
+        click.echo(json.dumps({"name": match.name, "ranking": ranking}))
+    else:
+        click.echo("(stranger)" if match.name is None else _printable(match.name))
+        for name, score in match.ranking[:5]:
+            click.echo(f"{score:8.3f}  {_printable(name)}")
+
+
+@commands.command()
+@click.argument("gallery")
+@click.argument("name")
+def forget(gallery: str, name: str) -> None:
+    """Remove a person from a gallery."""
+    from workbench.gallery import Gallery
+    from workbench.media.inputs import local_file
+
+    Gallery(local_file(gallery)).forget(name)
+    _say(f"removed {name} from {gallery}")
+
+
+@commands.command()
+@click.argument("source", required=False, metavar="[INPUT]")
+@option("-o", "--output", required=True, metavar="FILE", help="The HTML file to write.")
+@option("--labels", metavar="TABLE", help="The clip's true yaw, as for `train`.")
+@model_option
+def report(source: str | None, output: str, labels: str | None, model: str | None) -> None:
+    """Write an HTML report on the papers' claims, or on a clip."""
+    from workbench import course
+
+    course.report(source, output, labels, model)
+    _say(f"wrote {output}")
 
 
 def _printable(text: object) -> str:
@@ -227,27 +220,26 @@ def _printable(text: object) -> str:
 
 def _say(*lines: object) -> None:
     for line in filter(None, lines):
-        print(f"workbench: {_printable(line)}", file=sys.stderr)
+        click.echo(f"workbench: {_printable(line)}", err=True)
 
 
 def main(argv: list[str] | None = None) -> int:
-    parser = _parser()
-    given, unknown = parser.parse_known_args(argv)
-    given.unknown = unknown
-    if unknown and given.run is not lab:
-        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    """Run a command, and return its exit status. Every mistake and warning is one line."""
+    for stream in (sys.stdout, sys.stderr):  # Windows would redirect them in its code page.
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _say(message)  # type: ignore[assignment]
-            warnings.filterwarnings("ignore", module="PIL")
-            status = given.run(given)
-        sys.stdout.flush()
-        return status or 0
-    except KeyboardInterrupt:
+            warnings.filterwarnings("ignore", module="PIL|openpyxl")
+            status = commands(argv, "workbench", standalone_mode=False, windows_expand_args=False)
+            return status or 0
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "workbench"
+        _say(f"{error.format_message().rstrip('.')}; see `{command} --help`")
+        return 2
+    except click.Abort:
         _say("interrupted")
         return 130
-    except BrokenPipeError:  # As after `| head`. Python would flush again on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
         _say(error)
-    return 1
+        return 1

@@ -1,6 +1,9 @@
 """Opening the notebooks, and running one into a report."""
 
+import hashlib
+import json
 import os
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -14,6 +17,23 @@ if TYPE_CHECKING:
 
 FIRST = "00_start.ipynb"
 
+# A copy's metadata holds the digest of the cells that it was given, so that edits can be told.
+# Release 0.1.0 stored none, and these are its digests. No later release needs to be listed.
+_STAMP = "workbench_cells"
+_UNSTAMPED = (
+    "966443c99e7b",
+    "bcea95066eb2",
+    "1ad0074d11da",
+    "880073b38a89",
+    "b1c4afd0d616",
+    "d35aebc77655",
+    "ab2721bf4686",
+    "440d68fc403f",
+    "7e3653dac706",
+    "5a05b125f263",
+    "c0ba0377e3b6",
+)
+
 # JupyterLab's look without its scripts, under a policy that lets the page load and run nothing.
 _PAGE = """{% extends "lab/index.html.j2" %}
 {% block html_head_js %}<meta http-equiv="Content-Security-Policy"
@@ -25,23 +45,54 @@ content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src
 """
 
 
-def copy_notebooks(folder: Path) -> None:
-    """Copy whatever `folder` lacks of the course. A file that is there is never touched."""
-    source = shipped("notebooks")
-    for file in source.glob("*.ipynb"):
-        target = folder / (name := file.relative_to(source))
-        wanted = file.is_file() and not any(part.startswith((".", "__")) for part in name.parts)
-        if wanted and not os.path.lexists(target):
-            make_folder(target.parent)
-            with atomic(target, "notebook") as scratch:
-                scratch.write_bytes(file.read_bytes())
+def copy_notebooks(folder: Path) -> list[str]:
+    """Bring `folder` up to date with the course, and return what the user should be told."""
+    make_folder(folder)
+    lessons = sorted(shipped("notebooks").glob("*.ipynb"))
+    return list(filter(None, (_copy(lesson, folder) for lesson in lessons)))
 
 
-def lab(folder: str | Path, options: tuple[str, ...] = ()) -> None:
-    """Copy the notebooks to `folder` and serve them, passing `options` on to JupyterLab."""
+def _copy(lesson: Path, folder: Path) -> str:
+    """Write a lesson over an older, unedited copy, or else beside the edited ones."""
+    notebook = json.loads(lesson.read_bytes())
+    current = notebook["metadata"][_STAMP] = _digest(notebook)
+    target, news = folder / lesson.name, ""
+    for number in count(2):
+        if not os.path.lexists(target):
+            break
+        cells, given = _digests(target)
+        if current in (cells, given):
+            return ""
+        if cells in (given, *_UNSTAMPED) and os.access(target, os.W_OK):
+            news = f"{target} is replaced by this release's lesson"
+            break
+        target = folder / f"{lesson.stem}-{number}.ipynb"
+        news = f"{folder / lesson.name} has your edits, and is kept; the new lesson is {target}"
+    with atomic(target, "notebook") as scratch:
+        scratch.write_text(json.dumps(notebook, indent=1))
+    return news
+
+
+def _digests(path: Path) -> tuple[str, str | None]:
+    """The digest of a copy's cells as they are, and as it was given them."""
+    try:
+        notebook = json.loads(path.read_bytes())
+        return _digest(notebook), notebook["metadata"].get(_STAMP)
+    except (OSError, ValueError, KeyError, TypeError):
+        return "unreadable", None
+
+
+def _digest(notebook: dict) -> str:
+    """Outputs do not count, and nor does the empty cell that Shift-Enter adds at the end."""
+    cells = [(cell["cell_type"], "".join(cell["source"])) for cell in notebook["cells"]]
+    written = [(kind, text) for kind, text in cells if text.strip()]
+    return hashlib.sha256(json.dumps(written).encode()).hexdigest()[:12]
+
+
+def serve(folder: Path, options: list[str]) -> None:
+    """Open JupyterLab on `folder`, passing `options` on to it."""
     from jupyterlab.labapp import LabApp
 
-    copy_notebooks(Path(folder))
     os.chdir(folder)
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # This Python's kernel, not a user's "python3".
     start = [f"--LabApp.default_url=/lab/tree/{FIRST}", "--ServerApp.root_dir=."]
@@ -94,8 +145,8 @@ def _check_inputs(
 
     if source is None and (labels or model):
         raise InputError("--labels and --model are for the report on a clip; name the clip too")
+    check_output(output, "report", [source, labels, model])
     clip = None if source is None else open_clip(source)
-    check_output(output, "report", [source, labels, model, *(clip and clip.paths or [])])
     if clip and labels:
         true_yaw(clip, labels)
     if model:
@@ -107,16 +158,28 @@ def _execute(notebook: "NotebookNode", env: dict[str, str]) -> None:
     from jupyter_client import AsyncKernelManager
     from jupyter_client.kernelspec import KernelSpecManager
     from nbclient import NotebookClient
-    from nbclient.exceptions import CellExecutionError
+    from nbclient.exceptions import CellExecutionError, DeadKernelError
 
     kernels = KernelSpecManager(kernel_dirs=[])  # What is left is ipykernel's own "python3".
     manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=kernels)
-    client = NotebookClient(notebook, manager, store_widget_state=False)
-    with TemporaryDirectory() as scratch:
-        if os.name == "posix":  # Sockets in a private folder, and no open ports.
+    client = NotebookClient(
+        notebook, manager, store_widget_state=False, shutdown_kernel="immediate"
+    )
+    posix = os.name == "posix"
+    with TemporaryDirectory(dir="/tmp" if posix else None) as scratch:
+        if posix:  # Sockets in a private folder, and no open ports. Their paths must be short.
             manager.transport, manager.ip = "ipc", f"{scratch}/kernel"
         try:
-            client.execute(cwd=scratch, env=env | {"IPYTHONDIR": scratch}, cleanup_kc=True)
+            # `client.execute` would take Ctrl-C for itself, and end in a traceback.
+            with client.setup_kernel(
+                cwd=scratch, env=env | {"IPYTHONDIR": scratch}, cleanup_kc=True
+            ):
+                for number, cell in enumerate(notebook.cells):
+                    client.execute_cell(cell, number)
+        except DeadKernelError as error:
+            raise InputError(
+                "the report crashed, perhaps for lack of memory; try a shorter clip"
+            ) from error
         except CellExecutionError as error:
             if error.ename == "InputError":
                 raise InputError(error.evalue) from None

@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing, suppress
 from importlib.metadata import version
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +33,16 @@ class Outcome(NamedTuple):
     error: str = ""
 
 
+class Receipt(NamedTuple):
+    """What a CSV was made from."""
+
+    source: str
+    recording: str  # a digest of the input's size and time of change
+    recipe: str  # a digest of the settings; "" if the input was not read whole
+    csv: str  # a digest of the CSV as it was written
+    notes: tuple[str, ...]
+
+
 def track_many(
     sources: Iterable[str | Path],
     folder: str | Path,
@@ -53,97 +63,110 @@ def track_many(
     chosen = None if method == "factorization" and not model else choose_model(method, model)
     settings = {"method": method, "model": chosen, "fps": fps, "point": point}
     models = [*sorted(shipped("data/models").glob("*.*")), *([Path(model)] if model else [])]
-    kind = chosen.features if chosen else method
-    recipe = [
-        version("head-rotation-workbench"),
-        kind,
-        fps,
-        point,
-        [_digest(p.read_bytes()) for p in models],
-    ]
+    contents = [_digest(file.read_bytes()) for file in models]
+    recipe = _digest([version("head-rotation-workbench"), method, fps, point, contents])
 
-    folder = Path(folder)
-    make_folder(folder / RECEIPTS)
-    check_output(folder / RECEIPTS / "trial.json", "receipt")
     paths = list(dict.fromkeys(map(_absolute, sources)))
-    outputs = _name_outputs(paths, folder)
-    states = {path: _state(Path(path)) for path in paths}
-    made_from = {path: _digest(json.dumps([recipe, states[path]]).encode()) for path in paths}
-    outcomes = {path: _finished(path, outputs[path], made_from[path]) for path in paths}
+    outputs = _Outputs(Path(folder), paths, recipe)
+    outcomes = {path: outputs.finished(path) for path in paths}
     todo = [path for path in paths if outcomes[path] is None]
-    todo.sort(key=lambda path: -sum(size for _, size, _ in states[path]))  # Long ones first.
+    todo.sort(key=outputs.size, reverse=True)  # Long ones first, so that the workers end together.
 
     results = run_on(executor, todo, settings) if executor else run_here(todo, settings, workers)
-    kept = len(paths) - len(todo)
     with closing(results):
-        for path, result in tqdm(
-            results, None, len(paths), initial=kept, unit="file", disable=not progress
-        ):
-            outcomes[path] = _save(path, outputs[path], made_from[path], result)
+        for path, result in tqdm(results, total=len(todo), unit="file", disable=not progress):
+            outcomes[path] = outputs.save(path, result)
     return [outcome for outcome in outcomes.values() if outcome]
 
 
-def _name_outputs(paths: list[str], folder: Path) -> dict[str, Path]:
-    """Keep each input's earlier name, or else take one that no other input or file has."""
-    files = {file.name for file in folder.iterdir()}
-    receipts = {file.stem for file in (folder / RECEIPTS).glob("*.json")}
-    earlier = {_receipt(folder / name).get("source"): name for name in receipts}
-    taken = {name.casefold() for name in files | receipts}
-    stems = Counter(Path(path).stem.casefold() for path in paths)
-    outputs = {}
-    for path in paths:
-        if (name := earlier.get(path)) is None:
-            stem, longer = Path(path).stem, f"{Path(path).parent.name}-{Path(path).name}"
-            plain = [stem] if stems[stem.casefold()] == 1 else []
-            choices = chain(plain, [longer], (f"{longer}-{n}" for n in count(2)))
-            names = (f"{choice}.csv" for choice in choices)
-            name = next(name for name in names if name.casefold() not in taken)
-            taken.add(name.casefold())
-        outputs[path] = folder / name
-    return outputs
+class _Outputs:
+    """The CSVs in a folder. One is replaced only if it is unedited, and of the same recording."""
 
+    def __init__(self, folder: Path, paths: list[str], recipe: str) -> None:
+        make_folder(folder / RECEIPTS)
+        check_output(folder / RECEIPTS / "trial.json", "receipt")
+        self.folder, self.recipe = folder, recipe
+        self.states = {path: _state(Path(path)) for path in paths}
+        self.stems = Counter(Path(path).stem.casefold() for path in paths)
+        self.taken = {file.name.casefold() for file in folder.iterdir()}
+        self.earlier: dict[str, dict[Path, Receipt]] = defaultdict(dict)
+        for file in sorted((folder / RECEIPTS).glob("*.csv.json")):
+            with suppress(ValueError, TypeError):  # Without a receipt, a CSV is the user's.
+                receipt = Receipt(**json.loads(file.read_bytes()))
+                self.earlier[receipt.source][folder / file.stem] = receipt
+                self.taken.add(file.stem.casefold())
 
-def _finished(path: str, output: Path, made_from: str) -> Outcome | None:
-    receipt = _receipt(output)
-    with suppress(OSError, KeyError):
-        if receipt["made_from"] == made_from and receipt["csv"] == _digest(output.read_bytes()):
-            return Outcome(path, output, "kept", tuple(receipt["notes"]))
-    return None
+    def size(self, path: str) -> int:
+        return sum(file["size"] for file in self.states[path])
 
+    def finished(self, path: str) -> Outcome | None:
+        """What an earlier run made of the same recording with the same settings."""
+        for output, receipt in self.earlier[path].items():
+            same = receipt.recording == _digest(self.states[path]) and receipt.recipe == self.recipe
+            if same and output.exists():
+                notes = tuple(receipt.notes)
+                if _edited(output, receipt):
+                    notes += (f"{output} was edited, and is kept; delete it to track again",)
+                return Outcome(path, output, "kept", notes)
+        return None
 
-def _save(path: str, output: Path, made_from: str, result: Result) -> Outcome:
-    """Write the receipt first: wherever this is interrupted, the name stays this input's."""
-    error, data = result.error, result.csv.encode(errors="backslashreplace")
-    receipt = {"source": path, "made_from": made_from, "notes": result.notes}
-    receipt["csv"] = "" if error else _digest(data)
-    try:
-        if data:
-            with atomic(_receipt_path(output), "receipt") as scratch:
-                scratch.write_text(json.dumps(receipt))
+    def save(self, path: str, result: Result) -> Outcome:
+        output, said = self._place(path)
+        if not result.csv:
+            return Outcome(path, output, "failed", error=result.error)
+        recipe = "" if result.error else self.recipe
+        recording = _digest(self.states[path])
+        receipt = Receipt(path, recording, recipe, _digest(result.csv), result.notes)
+        self.taken.add(output.name.casefold())
+        try:
             with atomic(output, "table") as scratch:
-                scratch.write_bytes(data)
-    except InputError as refusal:
-        error = str(refusal)
-    return Outcome(path, output, "failed" if error else "tracked", result.notes, error)
+                scratch.write_bytes(result.csv)
+                # In this order, an interruption never leaves a CSV with another's receipt.
+                output.unlink(missing_ok=True)
+                with atomic(self.folder / RECEIPTS / f"{output.name}.json", "receipt") as file:
+                    file.write_text(json.dumps(receipt._asdict()))
+        except InputError as refusal:
+            return Outcome(path, output, "failed", result.notes, str(refusal))
+        status = "failed" if result.error else "tracked"
+        return Outcome(path, output, status, result.notes + said, result.error)
+
+    def _place(self, path: str) -> tuple[Path, tuple[str, ...]]:
+        """Where an input's CSV goes, and what to tell the user if that is a new, longer name."""
+        why = "its name is taken"
+        for output, receipt in self.earlier[path].items():
+            if not output.exists():
+                return output, ()
+            if _edited(output, receipt):
+                why = f"{output} was edited, and is kept"
+            elif receipt.recording != _digest(self.states[path]):
+                why = f"{output} is of an earlier recording, and is kept"
+            else:
+                return output, ()
+        name = next(name for name in self._names(Path(path)) if name.casefold() not in self.taken)
+        output = self.folder / name
+        if output.stem == Path(path).stem:
+            return output, ()
+        return output, (f"{path}: {why}, so its CSV is {output}",)
+
+    def _names(self, path: Path) -> Iterator[str]:
+        if self.stems[path.stem.casefold()] == 1:
+            yield f"{path.stem}.csv"
+        yield f"{path.parent.name}-{path.name}.csv"
+        for number in count(2):
+            yield f"{path.parent.name}-{path.name}-{number}.csv"
 
 
-def _receipt_path(output: Path) -> Path:
-    return output.parent / RECEIPTS / f"{output.name}.json"
+def _edited(output: Path, receipt: Receipt) -> bool:
+    return _digest(output.read_bytes()) != receipt.csv
 
 
-def _receipt(output: Path) -> dict:
-    try:
-        return dict(json.loads(_receipt_path(output).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
-
-
-def _state(path: Path) -> list[tuple[str, int, int]]:
+def _state(path: Path) -> list[dict]:
     """The name, size and time of change of an input, or of each picture in it."""
     state = []
     with suppress(OSError, InputError):  # Tracking it will say what is wrong.
         for file in list_pictures(path) if path.is_dir() else [path]:
-            state.append((file.name, file.stat().st_size, file.stat().st_mtime_ns))
+            stat = file.stat()
+            state.append({"name": file.name, "size": stat.st_size, "time": stat.st_mtime_ns})
     return state
 
 
@@ -151,5 +174,5 @@ def _absolute(source: str | Path) -> str:
     return str(source) if "://" in str(source) else str(Path(source).absolute())
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
+def _digest(data: object) -> str:
+    return hashlib.sha256(data if isinstance(data, bytes) else ascii(data).encode()).hexdigest()

@@ -1,26 +1,19 @@
 """Tracking one input as a job, and spreading jobs over processes or a cluster."""
 
 import io
-import multiprocessing
 import os
 import signal
-import sys
 import threading
 import warnings
 from collections.abc import Generator, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
 from contextlib import contextmanager
-from multiprocessing.connection import wait
 from typing import Any, NamedTuple
 
-import cv2
-import numpy as np
-from threadpoolctl import threadpool_limits
+import loky
+import psutil
 
 from workbench.errors import InputError
-from workbench.media.clips import open_clip
-from workbench.tracking import track
 
 CRASHED = "its worker crashed, perhaps for lack of memory; try it alone"
 
@@ -28,9 +21,9 @@ CRASHED = "its worker crashed, perhaps for lack of memory; try it alone"
 class Result(NamedTuple):
     """What tracking one input gave."""
 
-    csv: str = ""
+    csv: bytes = b""
     notes: tuple[str, ...] = ()  # what the user should know about it
-    error: str = ""  # why there is no CSV, or why some of its rows are empty
+    error: str = ""  # why there is no CSV, or why it is incomplete
 
 
 Results = Generator[tuple[str, Result], None, None]
@@ -38,22 +31,24 @@ Results = Generator[tuple[str, Result], None, None]
 
 def track_one(source: str, fps: float | None = None, threads: int = 1, **settings: Any) -> Result:
     """Track with `threads` for decoding. The rest is too small to gain from more than one."""
-    clip = open_clip(source, fps, threads=threads)
+    # These load slowly, and a new worker must first reach `_start_worker`.
+    import cv2
+    from threadpoolctl import threadpool_limits
+
+    from workbench.media.clips import open_clip
+    from workbench.tracking import track
+
     cv2.setNumThreads(1)
-    with threadpool_limits(1):
+    with open_clip(source, fps, threads=threads) as clip, threadpool_limits(1):
         result = track(clip, **settings)
-    result.to_csv(text := io.StringIO())
-    notes = list(clip.notes)
-    if np.isnan(result.raw).all():
-        notes.append(f"{source}: no frame has an answer")
-    elif returns := int(result.visit.max()):
-        notes.append(
-            f"{source}: the head was lost and found again {returns} time(s), and may then be "
-            "someone else; see the column `visit`"
-        )
-    unread = len(clip.unreadable)
-    error = f"{source}: {unread} picture(s) could not be read, and their rows are empty"
-    return Result(text.getvalue(), tuple(notes), error if unread else "")
+    text = io.StringIO()
+    result.to_csv(text)
+    error = f"{source}: part of it could not be read; its CSV has the rest" if clip.broken else ""
+    return Result(
+        text.getvalue().encode(errors="backslashreplace"),
+        tuple(getattr(result, "notes", clip.notes)),
+        error,
+    )
 
 
 def run_on(executor: Executor, sources: list[str], settings: dict) -> Results:
@@ -62,12 +57,17 @@ def run_on(executor: Executor, sources: list[str], settings: dict) -> Results:
     try:
         for future in as_completed(futures):
             source = futures.pop(future)  # Only the results not yet saved are held.
-            if isinstance(error := future.exception(), BrokenProcessPool):
-                yield source, Result(error=f"{source}: {CRASHED}")
-            elif isinstance(error, InputError):
-                yield source, Result(error=str(error))
-            else:
-                yield source, Result(error=f"{source}: {error!r}") if error else future.result()
+            try:
+                result = future.result()
+            except InputError as error:
+                result = Result(error=str(error))
+            except BrokenExecutor:
+                result = Result(error=f"{source}: {CRASHED}")
+            except CancelledError:
+                result = Result(error=f"{source}: the cluster was lost; run the batch again")
+            except Exception as error:
+                result = Result(error=f"{source}: {error!r}")
+            yield source, result
     finally:
         for future in futures:
             future.cancel()
@@ -75,21 +75,24 @@ def run_on(executor: Executor, sources: list[str], settings: dict) -> Results:
 
 def run_here(sources: list[str], settings: dict, workers: int | None) -> Results:
     """`run_on` local processes. A crash takes its whole pool down, so the suspects run alone."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    if sources and not workers:
-        settings = settings | {"threads": max(1, cores // len(sources))}
-    queue = [sources] if sources else []
-    while queue:
-        group, lost = queue.pop(), set()
-        size = min(workers or cores, len(group), 61 if sys.platform == "win32" else len(group))
-        with _pool(size) as pool:
-            for source, result in run_on(pool, group, settings):
-                if result.error.endswith(CRASHED) and len(group) > 1:
-                    lost.add(source)
-                else:
-                    yield source, result
-        again = [source for source in group if source in lost]
-        queue += filter(None, [again[size:], *([source] for source in again[:size])])
+    if not sources:
+        return
+    size = min(workers or loky.cpu_count(), len(sources))
+    threads = 1 if workers else loky.cpu_count() // size
+    pool = loky.ProcessPoolExecutor(size, initializer=_start_worker, initargs=(os.getpid(),))
+    lost = []
+    try:
+        for source, result in run_on(pool, sources, settings | {"threads": threads}):
+            if result.error.endswith(CRASHED) and len(sources) > 1:
+                lost.append(source)
+            else:
+                yield source, result
+    finally:
+        pool.shutdown(kill_workers=True)
+    lost.sort(key=sources.index)
+    for suspect in lost[:size]:
+        yield from run_here([suspect], settings, workers)
+    yield from run_here(lost[size:], settings, workers)
 
 
 @contextmanager
@@ -102,29 +105,16 @@ def cluster(address: str) -> Iterator[Executor]:
     try:
         client = Client(address, timeout=5, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise InputError(
-            f"{address}: no Dask scheduler answers there; check the address"
-        ) from error
+        raise InputError(f"{address}: no Dask scheduler answers; check the address") from error
     with client:
         yield client.get_executor(pure=False)
 
 
-@contextmanager
-def _pool(size: int) -> Iterator[Executor]:
-    context = multiprocessing.get_context("spawn")
-    line, held = context.Pipe(duplex=False)
-    with ProcessPoolExecutor(size, context, _start_worker, (line,)) as pool:
-        try:
-            yield pool
-        finally:
-            held.close()
-
-
-def _start_worker(line: Any) -> None:
-    """Make a worker end as soon as its parent lets go of `line`, by finishing or being killed."""
+def _start_worker(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
 
     def watch() -> None:
-        wait([line])
+        psutil.Process(parent).wait()
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
