@@ -94,6 +94,7 @@ def test_an_interrupted_save_is_never_taken_for_finished(videos, monkeypatch, st
     assert run(videos[:1], method="templates")[0][1:3] == (Path("out/turn.csv"), "tracked")
 
 
+@pytest.mark.filterwarnings("ignore:.*stops short")
 def test_a_broken_recording_has_its_rows_and_fails_every_time(videos):
     whole = save(Path("whole.mkv"), moving(40), options={"bf": "0"}).read_bytes()
     Path("stopped.mkv").write_bytes(whole[: len(whole) * 3 // 4])

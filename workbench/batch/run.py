@@ -60,8 +60,8 @@ def track_many(
     The work goes to `workers` single-threaded processes (by default every core is used), or to
     any `executor`, whose workers must see the sources at the same paths.
     """
-    chosen = None if method == "factorization" and not model else choose_model(method, model)
-    settings = {"method": method, "model": chosen, "fps": fps, "point": point}
+    chosen = choose_model(method, model)
+    settings = {"model": chosen, "fps": fps, "point": point}
     models = [*sorted(shipped("data/models").glob("*.*")), *([Path(model)] if model else [])]
     contents = [_digest(file.read_bytes()) for file in models]
     recipe = _digest([version("head-rotation-workbench"), method, fps, point, contents])

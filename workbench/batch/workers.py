@@ -6,7 +6,7 @@ import signal
 import threading
 import warnings
 from collections.abc import Generator, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, as_completed
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, as_completed
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -40,41 +40,30 @@ def track_one(source: str, fps: float | None = None, threads: int = 1, **setting
 
     cv2.setNumThreads(1)
     with open_clip(source, fps, threads=threads) as clip, threadpool_limits(1):
+        clip.name = source  # Two inputs may have one name, and the notes must tell them apart.
         result = track(clip, **settings)
     text = io.StringIO()
     result.to_csv(text)
     error = f"{source}: part of it could not be read; its CSV has the rest" if clip.broken else ""
     return Result(
         text.getvalue().encode(errors="backslashreplace"),
-        tuple(getattr(result, "notes", clip.notes)),
+        tuple(result.notes),
         error,
     )
 
 
 def run_on(executor: Executor, sources: list[str], settings: dict) -> Results:
     """Yield each source's result as it comes. A job that fails gives a result with an error."""
-    futures = {executor.submit(track_one, source, **settings): source for source in sources}
+    jobs = {executor.submit(track_one, source, **settings): source for source in sources}
     try:
-        for future in as_completed(futures):
-            source = futures.pop(future)  # Only the results not yet saved are held.
-            try:
-                result = future.result()
-            except InputError as error:
-                result = Result(error=str(error))
-            except BrokenExecutor:
-                result = Result(error=f"{source}: {CRASHED}")
-            except CancelledError:
-                result = Result(error=f"{source}: the cluster was lost; run the batch again")
-            except Exception as error:
-                result = Result(error=f"{source}: {error!r}")
-            yield source, result
+        yield from _collect(jobs)
     finally:
-        for future in futures:
-            future.cancel()
+        for job in jobs:
+            job.cancel()
 
 
 def run_here(sources: list[str], settings: dict, workers: int | None) -> Results:
-    """`run_on` local processes. A crash takes its whole pool down, so the suspects run alone."""
+    """The same on local processes. A crash takes its whole pool down, so the suspects run alone."""
     if not sources:
         return
     size = min(workers or loky.cpu_count(), len(sources))
@@ -82,7 +71,8 @@ def run_here(sources: list[str], settings: dict, workers: int | None) -> Results
     pool = loky.ProcessPoolExecutor(size, initializer=_start_worker, initargs=(os.getpid(),))
     lost = []
     try:
-        for source, result in run_on(pool, sources, settings | {"threads": threads}):
+        jobs = {pool.submit(track_one, path, threads=threads, **settings): path for path in sources}
+        for source, result in _collect(jobs):
             if result.error.endswith(CRASHED) and len(sources) > 1:
                 lost.append(source)
             else:
@@ -108,6 +98,22 @@ def cluster(address: str) -> Iterator[Executor]:
         raise InputError(f"{address}: no Dask scheduler answers; check the address") from error
     with client:
         yield client.get_executor(pure=False)
+
+
+def _collect(jobs: dict[Future, str]) -> Results:
+    for job in as_completed(jobs):
+        source = jobs.pop(job)  # Only the results not yet saved are held.
+        try:
+            result = job.result()
+        except InputError as error:
+            result = Result(error=str(error))
+        except BrokenExecutor:
+            result = Result(error=f"{source}: {CRASHED}")
+        except CancelledError:
+            result = Result(error=f"{source}: the cluster was lost; run the batch again")
+        except Exception as error:
+            result = Result(error=f"{source}: {error!r}")
+        yield source, result
 
 
 def _start_worker(parent: int) -> None:

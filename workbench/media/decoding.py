@@ -36,7 +36,8 @@ class Decoder:
     def __init__(self, path: Path, threads: int) -> None:
         _listen_to_ffmpeg()
         try:
-            self.container = av.open(f"file:{path}", options=_OPTIONS, **_ANY_TAGS)
+            with av.logging.Capture() as log:
+                self.container = av.open(f"file:{path}", options=_OPTIONS, **_ANY_TAGS)
         except av.FFmpegError as error:
             raise InputError(
                 f"{path}: not a video or picture, or cut off before its index; give a whole MP4, "
@@ -57,6 +58,7 @@ class Decoder:
         self.format = self.container.format.name.split(",")[0]  # "mov" for MP4
         self.tick = float(self.stream.time_base or 0)  # seconds in one unit of a timestamp
         self.damaged = self.cut_short = False
+        self._read_log(log)
 
     def close(self) -> None:
         self.container.close()
@@ -84,14 +86,17 @@ class Decoder:
                     packet, self.cut_short = None, True
                 except IndexError:  # PyAV, at the end of a file in which a stream began part-way.
                     packet = None
-            # Matroska's faults show only in the log. Chrome's whole recordings end "at pos."
-            for _, source, message in log:
-                if source == "matroska,webm" and "prematurely at pos." not in message:
-                    self.cut_short |= "prematurely" in message
-                    self.damaged |= "prematurely" not in message
+            self._read_log(log)
             if packet is None:
                 return
             yield packet
+
+    def _read_log(self, log: list) -> None:
+        """Matroska's faults show only here. Chrome's whole recordings end "prematurely at pos"."""
+        for _, source, message in log:
+            if source == "matroska,webm" and "prematurely at pos" not in message:
+                self.cut_short |= "prematurely" in message
+                self.damaged |= "prematurely" not in message
 
     def decode(self, packets: Iterable[av.Packet]) -> Iterator[av.VideoFrame]:
         """The frames that decode. Failures before the first are no damage: it may start mid-way."""

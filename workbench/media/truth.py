@@ -196,6 +196,3 @@ def _places_in_time(clip: Clip, table: pd.DataFrame) -> np.ndarray:
     gaps = np.diff(times, prepend=-np.inf, append=np.inf)
     bridged = (gaps[np.searchsorted(times, frames)] <= BRIDGE) | np.isin(frames, times)
     return np.where(bridged, np.interp(frames, times, rows), places)
-
-
-locate = _cell_path
