@@ -94,3 +94,23 @@ def test_the_browser_records_a_turn_that_opens_in_the_other_panel(lab):
     page.locator(".wb-capture input").set_input_files(file)
     page.get_by_text(re.compile(rf"answers for \d+ of {len(other)} frames")).wait_for()
     assert (lab.folder / "large.mp4").read_bytes() == data
+
+
+def test_enroll_acts_on_the_panel_on_screen_after_its_cell_is_run_again(lab):
+    page = lab.run(
+        "import workbench as wb\n"
+        "from workbench import datasets, panels\n"
+        "photos = iter(datasets.views().files[40::100])",
+        "video = panels.OwnVideo(next(photos)); video",
+        "panels.Reception(wb.Gallery('people.db'), video)",
+    )
+    page.get_by_text("0 enrolled").wait_for()
+    page.locator(".jp-Cell").nth(1).locator(".jp-InputPrompt").click()
+    page.keyboard.press("Control+Enter")
+    page.get_by_text(re.compile("^a02_")).wait_for()
+    page.get_by_placeholder("A name").fill("Ada")
+    page.get_by_role("button", name="Enroll").click()
+    page.get_by_text(re.compile("Added 1 views of Ada from a02_")).wait_for()
+    assert Gallery(lab.folder / "people.db").names == ["Ada"]
+    page.get_by_role("button", name="Undo").click()
+    page.get_by_text("0 enrolled").wait_for()
