@@ -8,36 +8,37 @@ import cv2
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.heads.finder import HeadFinder
-from workbench.heads.follow import Point
-from workbench.media.clips import open_clip
+from workbench.heads.boxes import Box
+from workbench.media.clips import Clip, open_clip
+from workbench.observing import Point
 from workbench.recognition import store
 from workbench.recognition.descriptor import Recogniser, default_recogniser, to_bytes
 from workbench.recognition.door import Match, decide
 from workbench.recognition.index import Index
-from workbench.recognition.views import Faces, boxed_faces, choose_frames
+from workbench.recognition.views import Faces, choose_frames, upright_crop
+from workbench.results import Track
 from workbench.tracking import Model, track
 
 LONGEST_NAME = 1000
 
 
 def find_faces(
-    source: Any,
-    fps: float | None = None,
-    point: Point | None = None,
-    finder: HeadFinder | None = None,
-    model: Model = None,
+    source: Any, fps: float | None = None, point: Point | None = None, model: Model = None
 ) -> Faces:
-    """A few views by angle of the largest head, or the one at `point`, in a video or in photos."""
+    """A few views by angle of the head that `track` follows, in a video or in photos."""
     clip = open_clip(source, fps=fps)
-    found = track(clip, point=point, finder=finder, model=model)
-    seen = np.isfinite(found.yaw) & np.isfinite(found.boxes[:, 0])
-    if not seen.any():
+    found = track(clip, point=point, model=model)
+    yaw = np.where(np.isfinite(found.boxes[:, 0]), found.yaw, np.nan)
+    if np.isnan(yaw).all():
         raise InputError(f"{clip.name}: no face found; use a clip or photo that shows one clearly")
-    # A head that comes back after an absence may be someone else's: keep to the longest stay.
-    seen &= found.visit == np.bincount(found.visit[seen]).argmax()
-    frames = choose_frames(np.where(seen, found.yaw, np.nan), found.confidence)
-    return boxed_faces(clip, frames, found.yaw[frames], found.boxes[frames], found.rolls[frames])
+    return views_of(clip, found, choose_frames(yaw, found.confidence))
+
+
+def views_of(clip: Clip, found: Track, frames: np.ndarray) -> Faces:
+    """Upright crops of the tracked head in some frames."""
+    boxes, lean = found.boxes.tolist(), found.head.lean
+    crops = [upright_crop(clip[frame], Box(*boxes[frame]), lean[frame]) for frame in frames]
+    return Faces(found.yaw[frames], np.array(crops), frames)
 
 
 class Gallery:

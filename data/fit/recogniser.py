@@ -20,6 +20,7 @@ from data.fit import clutter, examples
 from data.render.geometry import angles
 from data.render.stream import Sample, samples
 from workbench import datasets
+from workbench.gallery import views_of
 from workbench.heads.boxes import Box, crop
 from workbench.heads.finder import HeadFinder
 from workbench.media.clips import open_clip
@@ -33,8 +34,9 @@ from workbench.recognition.descriptor import (
     to_bytes,
 )
 from workbench.recognition.index import Index
-from workbench.recognition.views import CROP_MARGIN, CROP_PIXELS, boxed_faces
+from workbench.recognition.views import CROP_MARGIN, CROP_PIXELS
 from workbench.tracking import track
+from workbench.yaw.model import YawModel
 
 SEED = 41
 PEOPLE, DAYS, VIEWS, PIXELS = 450, 2, 6, 144
@@ -102,9 +104,9 @@ def real(outside: Path, tracker: Path, left_out: range) -> pd.DataFrame:
     cmu = pd.DataFrame({"file": files, "person": [file.parent.name for file in files]})
     table = pd.concat([pointing, cmu.assign(level=False)], ignore_index=True)
     clip = open_clip(list(table["file"]))
-    found = track(clip, finder=HeadFinder(tracker), model=tracker / "robust.npz")
+    found = track(clip, model=YawModel.load(tracker / "robust.npz").tuned(crop=HeadFinder(tracker)))
     seen = np.flatnonzero(np.isfinite(found.yaw))
-    faces = boxed_faces(clip, seen, found.yaw[seen], found.boxes[seen], found.rolls[seen])
+    faces = views_of(clip, found, seen)
     return table.iloc[seen].assign(yaw=faces.angles, crop=list(faces.crops))
 
 

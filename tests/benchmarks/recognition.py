@@ -15,14 +15,14 @@ from threadpoolctl import threadpool_limits
 import workbench as wb
 from tests.benchmarks.table import heading, row
 from workbench import datasets
-from workbench.evaluation.recognition import enrol, evaluate, knock, split
+from workbench.evaluation.recognition import Entrance, evaluate, split
 from workbench.evaluation.takes import METHODS, faces_of
 from workbench.gallery import find_faces
 from workbench.heads.finder import HeadFinder
 from workbench.recognition.descriptor import Recogniser, default_recogniser, to_bytes
 from workbench.recognition.door import decide
 from workbench.recognition.index import Index
-from workbench.recognition.store import Row, Store
+from workbench.recognition.store import writing
 
 FOLDS = Path(__file__).parents[2] / "data/folds"
 
@@ -38,51 +38,57 @@ def rendered():
         tests = [evaluate(faces, method, seed=seed, day=day).tests["right"] for seed in range(10)]
         worst = f"worst {min(map(sum, tests))} of {len(tests[0])}"
         row(f"Method {method}, {day} day, mean of 10 splits ({worst})", 100 * np.mean(tests), "%")
-    index, people = enrol(faces), faces["default"]
+    door, people = Entrance(faces), faces["default"]
     others = {who: take % 3 + 1 for who, take in split(people).items()}
     for day, takes in ("same", others), ("other", dict.fromkeys(people, 4)):
-        names = {who: knock(index, people[who][take]).name for who, take in takes.items()}
+        names = {who: door.knock(people[who][take]).name for who, take in takes.items()}
         share(f"The door, {day} day, accepted rightly", [names[who] == who for who in names])
         share("Given a wrong name", [names[who] not in (who, None) for who in names])
     strangers = faces_of(datasets.takes(strangers=True))["default"].values()
-    share("Strangers accepted", [knock(index, each[1]).name is not None for each in strangers])
+    share("Strangers accepted", [door.knock(each[1]).name is not None for each in strangers])
     twins = datasets.people().query("lookalike.notna()").index.intersection(list(people))
-    let_in = [knock(enrol(faces, without=who), people[who][1]).name is not None for who in twins]
+    let_in = [Entrance(faces, without=who).knock(people[who][1]).name is not None for who in twins]
     share("Strangers accepted whose look-alike is enrolled", let_in)
+
+
+def ask(recogniser, faces, index):
+    return decide(index, recogniser.describe(faces), faces.angles, recogniser.strangers)
 
 
 def pointing04_fold(outside, fold):
     """Yield (figure, outcome) for the people whom a fold's finder and recogniser never saw."""
     folder = FOLDS / str(fold)
     recogniser = Recogniser.load(folder / "recogniser.npz")
-    tracker = {"finder": HeadFinder(folder), "model": folder / "robust.npz"}
+    model = wb.YawModel.load(folder / "robust.npz").tuned(crop=HeadFinder(folder))
     series = datasets.pointing04(outside / "pointing04").truth.groupby(["take", "person"])["file"]
-    sweeps = {key: find_faces(list(files), **tracker) for key, files in series}
+    sweeps = {key: find_faces(list(files), model=model) for key, files in series}
     tested = [f"p{number:02}" for number in range(1 + fold, 16, 2)]
-
-    def ask(faces, index):
-        return decide(index, recogniser.describe(faces), faces.angles, recogniser.strangers)
 
     for take in 1, 2:
         people = {who: faces for (other, who), faces in sweeps.items() if other != take}
-        everyone = Index.of(people, recogniser)
-        alone = {who: Index.of({who: people[who]}, recogniser) for who in tested}
+        everyone = Index.of(people, recogniser.describe)
+        alone = {who: Index.of({who: people[who]}, recogniser.describe) for who in tested}
         for who in tested:
             sweep = sweeps[take, who]
-            rest = Index.of({name: people[name] for name in people if name != who}, recogniser)
-            yield "sweep", ask(sweep, everyone).name == who
-            yield "sweep stranger", ask(sweep, rest).name is not None
+            rest = Index.of(
+                {name: people[name] for name in people if name != who}, recogniser.describe
+            )
+            yield "sweep", ask(recogniser, sweep, everyone).name == who
+            yield "sweep stranger", ask(recogniser, sweep, rest).name is not None
             for name, index in alone.items():
-                yield "alone" if name == who else "alone stranger", ask(sweep, index).name == name
+                yield (
+                    "alone" if name == who else "alone stranger",
+                    ask(recogniser, sweep, index).name == name,
+                )
             for file in series.get_group((take, who)):
                 try:
-                    photo = find_faces(file, **tracker)
+                    photo = find_faces(file, model=model)
                 except wb.InputError:  # no face found counts as a miss
                     yield from [("rank", False), ("photo", False)]
                     continue
-                match = ask(photo, everyone)
+                match = ask(recogniser, photo, everyone)
                 yield from [("rank", match.ranking[0][0] == who), ("photo", match.name == who)]
-                yield "photo stranger", ask(photo, rest).name is not None
+                yield "photo stranger", ask(recogniser, photo, rest).name is not None
 
 
 def pointing04(outside):
@@ -117,8 +123,12 @@ def other_rooms(outside, scratch):
         gallery.forget(name)
         let_in.append(gallery.identify(faces[name]).name is not None)
         gallery.enroll(name, faces[name])
-        alone = Index.of({name: faces[name]}, gallery.recogniser)
-        by_one += [knock(alone, faces[o]).name is not None for o in gallery.names if o != name]
+        alone = Index.of({name: faces[name]}, gallery.recogniser.describe)
+        by_one += [
+            ask(gallery.recogniser, faces[o], alone).name is not None
+            for o in gallery.names
+            if o != name
+        ]
     share("Accepted with their own entry removed", let_in, at_most=0)
     share("Accepted by a gallery of one other person", by_one)
 
@@ -142,13 +152,14 @@ def speed(scratch):
     row("Times faster than dlib", theirs / ours, at_least=20)
     random = np.random.default_rng(0)
     crowd = [
-        Row(str(person), float(yaw), bytes(4000), recogniser.name, descriptor.tobytes())
+        (str(person), float(yaw), bytes(4000), recogniser.name, descriptor.tobytes())
         for person in range(1000)
         for yaw, descriptor in zip(
             faces.angles, random.permuted(to_bytes(described), axis=1), strict=True
         )
     ]
-    Store(scratch / "crowd.db").add(crowd)
+    with writing(scratch / "crowd.db", create=True) as database:
+        database.executemany("INSERT INTO views VALUES (NULL, ?, ?, ?, ?, ?)", crowd)
     opened = []
     first = cpu_seconds(lambda: opened.append(wb.Gallery(scratch / "crowd.db")), 1)
     first += cpu_seconds(query := lambda: opened[0].match(described, faces.angles), 1)

@@ -1,35 +1,40 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from workbench import datasets
 from workbench.errors import InputError
-from workbench.evaluation.recognition import enrol, evaluate, knock, split
-from workbench.evaluation.takes import METHODS, PLACE, faces_of, locate
-from workbench.recognition.matching import distance
+from workbench.evaluation import takes
+from workbench.evaluation.recognition import Entrance, evaluate, split
+from workbench.evaluation.takes import DEFAULT, METHODS, PAPER, faces_of, measure_bundled
+from workbench.heads.finder import HeadFinder
+from workbench.recognition.descriptor import Recogniser
 from workbench.resources import shipped
+from workbench.yaw.model import YawModel
 
 PEOPLE = ["b01", "b02", "b03", "b04"]
 
 
 @pytest.fixture(scope="module")
 def faces():
-    told = []
-    found = faces_of({who: datasets.takes()[who] for who in PEOPLE}, lambda *n: told.append(n))
-    assert told == [(done, 16) for done in range(1, 17)]
-    return found
+    return faces_of({who: datasets.takes()[who] for who in PEOPLE})
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_the_stored_places_are_what_a_fresh_run_measures(method):
-    """If this fails, run `python -m workbench.evaluation.takes`."""
-    stored = pd.read_csv(shipped("data/bundled") / "faces.csv")
-    assert set(stored["name"]) == {*datasets.names("takes"), *datasets.names("strangers")}
-    stored = stored[(stored["name"] == "b07-2") & (stored["method"] == method)]
-    fresh = locate(datasets.load("b07-2").clip, method)
-    for column in ["angle", *PLACE]:  # another processor may round its way to a neighbouring frame
-        between = np.interp(stored["frame"], fresh["frame"], fresh[column])
-        assert between == pytest.approx(stored[column].to_numpy(), abs=2.5)
+def test_every_stored_take_is_what_a_fresh_run_measures():
+    """If this fails, run `python -m workbench.evaluation.takes` and refresh lessons 7 and 9."""
+    stored = pd.read_csv(shipped("data/bundled") / "faces.csv").groupby(["name", "method"])
+    fresh = measure_bundled().groupby(["name", "method"])
+    assert stored.groups.keys() == fresh.groups.keys()
+    gaps = {}
+    for key, then in stored:
+        now = fresh.get_group(key).sort_values("frame")
+        # Another processor may round its way to a neighbouring frame.
+        between = {c: np.interp(then["frame"], now["frame"], now[c]) for c in now.columns[3:]}
+        gaps[key] = (then[list(between)] - pd.DataFrame(between, then.index)).abs().mean().max()
+    for method, gap in pd.Series(gaps).groupby(level=1):
+        assert gap.median() < 0.1 and (gap > 1).sum() <= 2, method  # or tip a doubtful window
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -46,8 +51,10 @@ def test_the_papers_protocol(faces, method):
 
 def test_distances_are_the_papers_and_grow_with_a_mismatch(faces):
     people, results = faces["paper"], evaluate(faces, angles=[20])
-    first, enrolled = results.tests.iloc[0], people["b03"][results.enrolled["b03"]]
-    assert results.distances.at[0, "b03"] == distance(people["b01"][first["take"]], enrolled, 20)
+    pair = people["b01"][results.tests.at[0, "take"]], people["b03"][results.enrolled["b03"]]
+    test, train = (each.crops[np.abs(each.angles - 20).argmin()].astype(int) for each in pair)
+    assert test.shape == (128, 128, 3)
+    assert results.distances.at[0, "b03"] == np.abs(test - train).sum()
     mismatched = evaluate(faces, angles=[20], mismatch=30)
     assert mismatched.distances.at[0, "b01"] > 1.5 * results.distances.at[0, "b01"]
 
@@ -58,16 +65,79 @@ def test_the_split_follows_its_seed(faces):
     assert len(set(splits)) > 2
 
 
+def test_a_distance_or_a_descriptor_of_ones_own_is_scored_without_reading_a_video(
+    faces, monkeypatch
+):
+    monkeypatch.delattr(takes, "open_clip")
+    faces.add(farthest=PAPER.tuned(distance=lambda a, b: -np.abs(a - b).sum()))
+    faces.add(blind=PAPER.tuned(descriptor=lambda face, angle: [0]))
+    assert evaluate(faces, "farthest").accuracy == 0
+    assert evaluate(faces, "blind").accuracy == 1 / len(PEOPLE)
+
+
+def test_a_crop_or_a_rotation_of_ones_own_is_used():
+    def halved(rotations):
+        return PAPER.model.angle(rotations) / 2
+
+    take = datasets.load("b01-1")
+    faces = faces_of({"b01": {1: take}})
+    faces.add(
+        corner=PAPER.tuned(crop=lambda frames, heads: [frame[:128, :128] for frame in frames]),
+        slow=PAPER.tuned(model=PAPER.model.tuned(angle=halved)),
+    )
+    corner, slow = faces["corner"]["b01"][1], faces["slow"]["b01"][1]
+    assert np.array_equal(corner.crops[3], take.clip[corner.frames[3]][:128, :128])
+    assert slow.angles == pytest.approx(
+        PAPER.model.measure(take.clip).yaw[slow.frames] / 2, abs=0.01
+    )
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda faces: evaluate(faces, "mine"),
+        lambda faces: evaluate(faces, day="next"),
+        lambda faces: faces.add(mine=len),
+        lambda faces: PAPER.tuned(metric=len),
+        lambda faces: PAPER.tuned(distance="l2"),
+        lambda faces: faces.add(mine=PAPER.tuned(crop=lambda frames, heads: frames[:1])),
+        lambda faces: [
+            faces.add(each=PAPER.tuned(distance=np.subtract)),
+            evaluate(faces, "each", [0]),
+        ],
+    ],
+)
+def test_a_mistake_is_one_line(faces, mistake):
+    with pytest.raises(InputError):
+        mistake(faces)
+
+
 def test_the_door_knows_a_person_only_while_enrolled(faces):
     visitor = faces["default"]["b02"][split(faces["default"])["b02"] % 3 + 1]
-    assert knock(enrol(faces), visitor).name == "b02"
-    assert knock(enrol(faces, without="b02"), visitor).name is None
+    assert Entrance(faces).knock(visitor).name == "b02"
+    assert Entrance(faces, without="b02").knock(visitor).name is None
 
 
-def test_real_photos_take_the_same_road(outside):
-    takes = datasets.pointing04_takes(outside / "pointing04")
-    faces = faces_of({who: takes[who] for who in ("p01", "p02", "p03")})
-    assert evaluate(faces, "default").accuracy > 0.9
+def test_the_door_measures_what_strangers_score_by_a_descriptor_of_ones_own(faces):
+    def shifted(face, angle):
+        """The fitted descriptor with a part that everyone shares, which halves every gap."""
+        return np.append(DEFAULT.descriptor(face, angle), 1)
+
+    faces.add(shifted=DEFAULT.tuned(descriptor=shifted))
+    visitor = faces["shifted"]["b02"][split(faces["shifted"])["b02"] % 3 + 1]
+    assert Entrance(faces, "shifted").strangers.mean == pytest.approx(0.55, abs=0.1)
+    assert Entrance(faces, "shifted").knock(visitor).name == "b02"
+    assert Entrance(faces, "shifted", without="b02").knock(visitor).name is None
+
+
+def test_real_people_whom_neither_the_tracker_nor_the_recogniser_was_fitted_on(outside):
+    fold = Path(__file__).parents[2] / "data/folds/0"  # it never saw the odd-numbered people
+    model = YawModel.load(fold / "robust.npz").tuned(crop=HeadFinder(fold))
+    descriptor = Recogniser.load(fold / "recogniser.npz").descriptor
+    people = datasets.pointing04_takes(outside / "pointing04")
+    faces = faces_of({who: people[who] for who in people if int(who[1:]) % 2})
+    faces.add(unseen=DEFAULT.tuned(model=model, descriptor=descriptor))
+    assert evaluate(faces, "unseen").accuracy > 0.9
     assert evaluate(faces, "paper").accuracy > 0.5
     with pytest.raises(InputError, match="no take to test"):
         evaluate(faces, day="other")

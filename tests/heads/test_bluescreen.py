@@ -55,23 +55,28 @@ def test_rooms_and_walls_are_not_blue_screens():
 
 
 @pytest.mark.parametrize("shoulders", [True, False])
-def test_first_window_holds_the_head_and_not_the_shoulders(shoulders):
-    left, top, width, height = bluescreen.first_window(
-        bluescreen.foreground(studio(160, shoulders))
-    )
-    assert (left, top, width) == pytest.approx((120, 45, 81), abs=2)
-    assert 0.9 <= height / width <= 1.105
+def test_the_window_is_as_wide_as_the_head_and_lies_on_its_middle(shoulders):
+    (window,) = bluescreen.face_windows([studio(160, shoulders)])
+    assert (window.left, window.width) == pytest.approx((120, 81), abs=2)
+    assert 0.9 <= window.height / window.width <= 1.105
+    assert window.top + window.height / 2 == pytest.approx(100, abs=6)
 
 
 def test_the_window_follows_the_head():
     frames = studio(160), studio(190)
-    windows = [bluescreen.place_window(bluescreen.foreground(f), 80, 88) for f in frames]
-    assert windows[1] - windows[0] == pytest.approx([30, 0, 0, 0], abs=1)
-    face = bluescreen.face_template(frames[1], windows[1])
-    assert face.shape == (128, 128, 3)
-    assert (bluescreen.normalised_blue(face) < 0.4).mean() > 0.75
+    windows = bluescreen.face_windows(frames)
+    assert np.subtract(windows[1], windows[0]) == pytest.approx([30, 0, 0, 0], abs=1)
+    assert (bluescreen.normalised_blue(bluescreen.cut(frames[1], windows[1])) < 0.4).mean() > 0.8
+
+
+def test_every_persons_window_holds_their_eyes_and_mouth():
+    """The eyes are 0.2 of a true box above its centre, and the lower lip ends 0.3 below it."""
+    for takes in datasets.takes().values():
+        (window,) = bluescreen.face_windows([takes[1].clip[0]])
+        _, y, size = takes[1].boxes[0]
+        assert window.top < y - 0.4 * size and y + 0.3 * size < window.top + window.height
 
 
 def test_an_empty_screen_has_no_window():
     with pytest.raises(InputError, match="blue screen"):
-        bluescreen.first_window(bluescreen.foreground(np.full((60, 80, 3), SCREEN, np.uint8)))
+        bluescreen.face_windows([np.full((60, 80, 3), SCREEN, np.uint8)])

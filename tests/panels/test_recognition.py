@@ -1,11 +1,13 @@
+import copy
+
 import numpy as np
 import pytest
 
 import workbench as wb
 from tests.panels.driving import click, move, move_every_control
 from workbench import datasets
-from workbench.evaluation.recognition import evaluate
-from workbench.evaluation.takes import faces_of
+from workbench.evaluation.recognition import evaluate, view_at
+from workbench.evaluation.takes import PAPER, faces_of
 from workbench.panels.door import Door
 from workbench.panels.ownvideo import OwnVideo
 from workbench.panels.people import Reception
@@ -22,7 +24,9 @@ def swapped(faces):
     """The same people, with b01's and b02's other days under each other's name."""
     people = {who: dict(takes) for who, takes in faces["paper"].items()}
     people["b01"][4], people["b02"][4] = people["b02"][1], people["b01"][1]
-    return faces | {"paper": people}
+    faces = copy.copy(faces)
+    faces["paper"] = people
+    return faces
 
 
 def test_the_experiment_is_the_packages_for_every_control(faces):
@@ -46,7 +50,8 @@ def test_a_click_or_the_button_finds_the_mistake(swapped):
     click(panel, panel.ring.axes, 0, 1)
     assert panel.readout.endswith("b02 taken for b01") and panel.labels[1].get_text()[:5] == "b01 ✗"
     test = panel.results.tests.iloc[panel["test"]]
-    matched = swapped["paper"]["b01"][panel.results.enrolled["b01"]].crops[test["matched_view"]]
+    enrolled = swapped["paper"]["b01"][panel.results.enrolled["b01"]]
+    matched = enrolled.crops[view_at(enrolled, test["angle"])]
     np.testing.assert_array_equal(panel.picture.image[:, 132:260], matched)
     click(panel, panel.line.axes, 41, 50)
     assert panel.results.tests["angle"][before := panel["test"]] == 40
@@ -65,21 +70,37 @@ def test_the_door_opens_to_members_and_waits_on_the_rest(faces):
     assert door.readout.startswith("Not sure yet") and len(door.needed.get_xdata()) == 2
 
 
-def test_the_reception_enrols_identifies_and_forgets(tmp_path):
+def test_both_panels_show_a_method_of_ones_own():
+    faces = faces_of({who: datasets.takes()[who] for who in ("b01", "b02", "b03")})
+    faces.add(mine=PAPER.tuned(pixels=16, descriptor=lambda face, angle: face - face.mean()))
+    panel = RecognitionTest(faces)
+    panel.set(method="mine")
+    assert panel.results.distances.equals(evaluate(faces, "mine").distances)
+    door = Door(faces, faces_of({"s01": datasets.takes(strangers=True)["s01"]}), "mine")
+    assert door.match.ranking[0][0] == "b01"
+    door.set(visitor="s01, a stranger")
+    assert door.match.name is None
+
+
+def test_the_reception_enrolls_identifies_and_forgets(tmp_path):
     def turn(name):
         return wb.open_clip(datasets.load(name).clip[:90:9], fps=3)
 
     video, gallery = OwnVideo(turn("b02-1")), wb.Gallery(tmp_path / "people.db")
     panel, name = Reception(gallery, video), r"$\nonsense$ <b>"
-    for button, complaint in ("identify", "nobody is enrolled"), ("enrol", "no name"):
+    for button, complaint in ("identify", "nobody is enrolled"), ("enroll", "no name"):
         move(panel.controls[button])
         assert complaint in panel.screen.error
     panel.set(name=name)
-    move(panel.controls["enrol"])
+    move(panel.controls["enroll"])
     assert gallery.names == [name] and not panel.screen.error
     for clip, answer in ("b02-2", name), ("b01-1", None):
         video.open(turn(clip))
         move(panel.controls["identify"])
         assert panel.match.name == answer and (answer or "a stranger") in panel.readout
+    move(panel.controls["enroll"])  # the wrong person
+    move(panel.controls["undo"])
+    move(panel.controls["identify"])
+    assert panel.match.name is None and gallery.names == [name]
     move(panel.controls["forget"])
     assert gallery.names == [] and "0 enrolled" in panel.readout

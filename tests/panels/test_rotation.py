@@ -5,8 +5,8 @@ from tests.panels.driving import click, move_every_control
 from workbench import datasets, open_clip
 from workbench.errors import InputError
 from workbench.panels.rotation import RotationTuner
-from workbench.rotation.outliers import Filters
-from workbench.rotation.turn import solve_turn
+from workbench.rotation.outliers import hidden, lagging
+from workbench.rotation.turn import OURS, PAPER
 
 
 @pytest.fixture(scope="module")
@@ -20,19 +20,33 @@ def panel(take):
 
 
 def test_every_control_changes_what_it_should(panel):
-    move_every_control(panel, skip=["jumps"])  # No point of a rendered head leaps.
-    panel.set(window=20, jumps=False, nonrigid=False)
-    wanted = solve_turn(panel.tracks, 20, Filters(jumps=False, nonrigid=False), False)
+    move_every_control(panel, skip=["darting"])  # No point of a rendered head leaps.
+    panel.set(window=20, darting=False, nonrigid=False, perspective=False)
+    assert panel.model == OURS.tuned(window=20, filters=[lagging, hidden], perspective=False)
+    wanted = panel.model.measure(panel.clip)
     np.testing.assert_array_equal(panel.line.get_ydata(), wanted.yaw)
     click(panel, panel.line.axes, 3, 30)
     assert panel["frame"] == 90
 
-    # The stationary points are drawn on the neck and shoulders, below those that are kept.
+    # The lagging points are drawn on the neck and shoulders, below those that are kept.
     panel.set(window=50, frame=40)
     heads = panel.trails.heads
-    assert np.median(heads["stationary"].get_ydata()) > np.quantile(heads[""].get_ydata(), 0.9)
-    panel.set(stationary=False)
-    assert len(heads["stationary"].get_ydata()) == 0
+    assert np.median(heads["lagging"].get_ydata()) > np.quantile(heads[""].get_ydata(), 0.9)
+    panel.set(lagging=False)
+    assert len(heads["lagging"].get_ydata()) == 0
+
+
+def test_the_papers_model_with_a_filter_of_ones_own_is_shown_and_scored(take):
+    def upper(points):
+        return points[0, :, 1] < np.quantile(points[0, :, 1], 0.3)
+
+    model = PAPER.tuned(filters=[*PAPER.filters, upper])
+    panel = RotationTuner(open_clip(take.clip[20:90], fps=30), take.yaw[20:90], model, frame=10)
+    assert panel.model == model and "largest error" in panel.readout
+    heads = panel.trails.heads
+    assert np.median(heads["upper"].get_ydata()) < np.quantile(heads[""].get_ydata(), 0.05)
+    panel.set(upper=False, window=30)
+    np.testing.assert_array_equal(panel.turn.yaw, PAPER.tuned(window=30).measure(panel.clip).yaw)
 
 
 def test_a_head_at_rest_has_no_window_and_no_error(take):

@@ -1,7 +1,6 @@
 import numpy as np
 
-from workbench.recognition.matching import distance
-from workbench.recognition.views import Faces, choose_frames, nearest
+from workbench.recognition.views import choose_frames, nearest
 
 
 def test_nearest_passes_over_frames_with_no_angle():
@@ -14,9 +13,3 @@ def test_a_long_clip_keeps_three_clear_views_at_each_angle():
     clear = [5, 150, 299, 610, 777, 801, 900, 1000, 1100]
     confidence[[*clear, 400]] = 0.9
     assert choose_frames(yaw, confidence).tolist() == clear
-
-
-def test_the_papers_distance_sums_the_channels_at_each_videos_nearest_angle():
-    crops = np.random.default_rng(0).integers(0, 256, (5, 8, 8, 3), np.uint8)
-    faces = Faces(np.array([0, 18, 1, 9, 24]), crops, np.arange(5))
-    assert distance(faces[:2], faces[2:], 20) == np.abs(crops[1].astype(int) - crops[4]).sum()

@@ -1,9 +1,9 @@
-"""Tracks of a known rigid dome."""
+"""Trajectories of a known rigid dome."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from workbench.rotation.klt import Tracks
+from workbench.rotation.klt import Trajectories
 
 SIZE = 300.0
 
@@ -28,5 +28,5 @@ def film(rotations, shape=None, focal=np.inf, noise=0.0, seed=0):
     return points + np.random.default_rng(seed).normal(0, noise, points.shape)
 
 
-def as_tracks(points):
-    return Tracks([np.arange(points.shape[1])] * len(points), list(points), SIZE, np.zeros(2))
+def followed(points):
+    return Trajectories([np.arange(points.shape[1])] * len(points), list(points), SIZE, np.zeros(2))

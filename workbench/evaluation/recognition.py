@@ -1,6 +1,6 @@
-"""Paper B's experiment (section 6.2), for its own method and for the default recogniser."""
+"""Paper B's experiment (section 6.2) and its door (section 2), for any method."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import InputError
-from workbench.evaluation.takes import METHODS, People
-from workbench.recognition.descriptor import default_recogniser
-from workbench.recognition.door import RISK, Match, decide
+from workbench.evaluation.takes import People, Takes, fitted_descriptor
+from workbench.recognition.descriptor import Strangers, default_recogniser
+from workbench.recognition.door import RISK, Look, Match, decide, looks
 from workbench.recognition.index import Index
-from workbench.recognition.matching import l1_distance
 from workbench.recognition.views import Faces, nearest
+from workbench.yaw.templates import unit_length
 
 TEST_ANGLES = tuple(range(0, 61, 5))
 OTHER_DAY = 4  # the number of the take that was filmed on another day
@@ -21,9 +21,9 @@ OTHER_DAY = 4  # the number of the take that was filmed on another day
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """`tests` has a row a test: person, take, angle, view, predicted, right, matched_view.
+    """`tests` has a row a test: person, take, angle, view, predicted, right.
 
-    The views are places in the test take's `Faces` and in the predicted person's enrolled take's.
+    The view is a place in the test take's `Faces`.
     `distances` has the same rows and a column a person; `enrolled` is each person's training take.
     """
 
@@ -51,7 +51,7 @@ def split(people: People, seed: int = 0) -> dict[str, int]:
 
 
 def evaluate(
-    faces: dict[str, People],
+    faces: Takes,
     method: str = "paper",
     angles: Sequence[float] = TEST_ANGLES,
     seed: int = 0,
@@ -61,60 +61,83 @@ def evaluate(
     """Test each other take at each angle against the enrolled takes. `faces` is `faces_of`'s.
 
     `day` is "same" or "other". With a `mismatch`, the enrolled view is that many degrees off.
-    The default method's distance is 1 less the cosine of the descriptors.
     """
-    if method not in METHODS or day not in ("same", "other"):
-        raise InputError(f"choose a method from {METHODS}, and the day 'same' or 'other'")
-    people = faces[method]
+    people, stages = faces[method], faces.methods[method]
     enrolled = split(people, seed)
-    trained = [people[who][take] for who, take in enrolled.items()]
     names, rows, table = list(enrolled), [], []
     for angle in angles:
         # Takes end a little past the last test angle, so large angles are mismatched downwards.
         wanted = angle + mismatch if angle < max(TEST_ANGLES) / 2 else abs(angle - mismatch)
-        views = [_view(each, wanted, method) for each in trained]
+        trained = [people[who][take] for who, take in enrolled.items()]
+        known = [_described(stages.descriptor, each, view_at(each, wanted)) for each in trained]
         for who, take in _tested(people, enrolled, day):
-            test = people[who][take]
-            view = _view(test, angle, method)
-            pairs = zip(trained, views, strict=True)
-            table.append([_distance(method, test, view, *pair) for pair in pairs])
-            best = int(np.argmin(table[-1]))
-            rows.append((who, take, angle, view, names[best], names[best] == who, views[best]))
-    columns = ["person", "take", "angle", "view", "predicted", "right", "matched_view"]
-    return Results(
-        pd.DataFrame(rows, columns=columns), pd.DataFrame(table, columns=names), enrolled
-    )
+            view = view_at(people[who][take], angle)
+            test = _described(stages.descriptor, people[who][take], view)
+            distances = np.array([stages.distance(test, each) for each in known], float)
+            if distances.ndim != 1 or np.isnan(distances).any():
+                raise InputError(f"{method}: the distance must be one number, and not NaN")
+            predicted = names[distances.argmin()]
+            rows.append((who, take, angle, view, predicted, predicted == who))
+            table.append(distances)
+    tests = pd.DataFrame(rows, columns=["person", "take", "angle", "view", "predicted", "right"])
+    return Results(tests, pd.DataFrame(table, columns=names), enrolled)
 
 
-def enrol(faces: dict[str, People], seed: int = 0, without: str | None = None) -> Index:
-    """The default recogniser's gallery of one take a person, in memory."""
-    people = faces["default"]
-    chosen = {who: people[who][take] for who, take in split(people, seed).items() if who != without}
-    return Index.of(chosen, default_recogniser().describe)
+def view_at(faces: Faces, angle: float) -> int:
+    """Which of a take's views is nearest to an angle, to whichever side the head turned."""
+    return int(nearest(np.abs(faces.angles), angle))
 
 
-def knock(index: Index, visitor: Faces, risk: float = RISK) -> Match:
-    """Try the door with one take of the default method. `match.looks` has each step."""
-    return decide(index, _described(visitor), visitor.angles, default_recogniser().strangers, risk)
+class Entrance:
+    """A door with one take of each person enrolled, in memory, and perhaps `without` one of them.
+
+    It compares a method's descriptors by their cosine. What strangers score comes with the fitted
+    descriptor, and for any other is measured between the enrolled people.
+    """
+
+    def __init__(
+        self, faces: Takes, method: str = "default", seed: int = 0, without: str | None = None
+    ) -> None:
+        people, self.descriptor = faces[method], faces.methods[method].descriptor
+        enrolled = {who: people[who][take] for who, take in split(people, seed).items()}
+        self.strangers = self._strangers(enrolled)
+        self.index = Index.of({w: enrolled[w] for w in enrolled if w != without}, self.describe)
+
+    def describe(self, faces: Faces) -> np.ndarray:
+        views = [_described(self.descriptor, faces, view).ravel() for view in range(len(faces))]
+        return unit_length(np.array(views))
+
+    def knock(self, visitor: Faces, risk: float = RISK) -> Match:
+        """The door's verdict on one take."""
+        return decide(self.index, self.describe(visitor), visitor.angles, self.strangers, risk)
+
+    def looks(self, visitor: Faces, risk: float = RISK) -> list[Look]:
+        """The evidence after each angle, also after the door has opened."""
+        return list(looks(self.index, self.describe(visitor), visitor.angles, self.strangers, risk))
+
+    def _strangers(self, enrolled: dict[str, Faces]) -> Strangers:
+        if self.descriptor is fitted_descriptor:
+            return default_recogniser().strangers
+        index, pairs = Index.of(enrolled, self.describe), []
+        for who, faces in enrolled.items():
+            cosines = index.by_angle(self.describe(faces), faces.angles)
+            pairs += list(np.delete(cosines, index.names.index(who), axis=1).T)
+        pairs = [cosines for cosines in pairs if len(cosines) > 1]
+        if not pairs:
+            raise InputError("a door with a new descriptor needs two people who turn their heads")
+        return Strangers.of(pairs)
 
 
 def _tested(people: People, enrolled: dict[str, int], day: str) -> list[tuple[str, int]]:
-    takes = [(who, take) for who in people for take in people[who] if take != enrolled[who]]
-    if chosen := [(who, take) for who, take in takes if (take == OTHER_DAY) == (day == "other")]:
-        return chosen
-    raise InputError(f"these people have no take to test on the {day} day; choose the other")
+    if day not in ("same", "other"):
+        raise InputError(f"there is no day {day!r}; choose 'same' or 'other'")
+    others = [(who, take) for who in people for take in people[who] if take != enrolled[who]]
+    chosen = [(who, take) for who, take in others if (take == OTHER_DAY) == (day == "other")]
+    if not chosen:
+        raise InputError(f"these people have no take to test on the {day} day; choose the other")
+    return chosen
 
 
-def _view(faces: Faces, angle: float, method: str) -> int:
-    return int(nearest(faces.angles if method == "paper" else np.abs(faces.angles), angle))
-
-
-def _distance(method: str, test: Faces, i: int, train: Faces, j: int) -> float:
-    if method == "paper":
-        return l1_distance(test.crops[i], train.crops[j])
-    return 1 - float(_described(test)[i] @ _described(train)[j])
-
-
-@lru_cache(maxsize=256)
-def _described(faces: Faces) -> np.ndarray:
-    return default_recogniser().describe(faces)
+@lru_cache(maxsize=1024)
+def _described(descriptor: Callable, faces: Faces, view: int) -> np.ndarray:
+    return np.asarray(descriptor(faces.crops[view].copy(), faces.angles[view]), np.float32)

@@ -1,103 +1,189 @@
-"""The slow step of a recognition experiment: each take as cropped faces, one every 5 degrees.
+"""A recognition method's stages, and each take as the views that they make, one every 5 degrees.
 
-`python -m workbench.evaluation.takes` measures the bundled takes, and stores where their faces are.
+`python -m workbench.evaluation.takes` measures the bundled takes' angles, and stores them.
 """
 
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
+import cv2
 import numpy as np
 import pandas as pd
 
 from workbench import datasets
-from workbench.datasets import Recording
 from workbench.errors import InputError
 from workbench.heads import bluescreen
+from workbench.heads.boxes import Box, crop
 from workbench.media.clips import Clip, open_clip
 from workbench.media.output import write_csv
-from workbench.recognition.views import Faces, boxed_faces, nearest
+from workbench.recognition.descriptor import default_recogniser
+from workbench.recognition.views import CROP_PIXELS, Faces, nearest, upright_crop
 from workbench.resources import shipped
-from workbench.tracking import track
+from workbench.rotation import turn
+from workbench.tracking import Model, track
 
-METHODS = ("paper", "default")
 ANGLES = np.arange(0, 76, 5)
-PLACE = ["left", "top", "width", "height"]
 
+Pictures = list[np.ndarray]
 People = dict[str, dict[int, Faces]]  # by person, then by take
-Progress = Callable[[int, int], None]  # is told how many takes are done, and of how many
 
 
-def locate(clip: Clip, method: str) -> pd.DataFrame:
-    """The frame nearest each of ANGLES, with its angle, the face's window and its roll.
+def screen_crops(frames: Pictures, heads: pd.DataFrame) -> Pictures:
+    """The paper's crop. Where there is no blue screen, the head finder's boxes stand in."""
+    if bluescreen.has_blue_screen(frames[0]):
+        return list(map(bluescreen.cut, frames, bluescreen.face_windows(frames)))
+    pairs = zip(frames, heads.itertuples(), strict=True)
+    return [crop(frame, Box(head.x, head.y, head.size), 128) for frame, head in pairs]
 
-    The paper's angles come from factorization and its windows from the blue screen. The default
-    tracker stands in for the first in photos, and for the second where there is no screen.
+
+def upright_crops(frames: Pictures, heads: pd.DataFrame) -> Pictures:
+    """Ours: about the head finder's box, with the head's lean undone."""
+    pairs = zip(frames, heads.itertuples(), strict=True)
+    return [upright_crop(frame, Box(head.x, head.y, head.size), head.lean) for frame, head in pairs]
+
+
+def colours(face: np.ndarray, angle: float) -> np.ndarray:
+    """The paper's descriptor: the R, G and B values as they are."""
+    return face
+
+
+def fitted_descriptor(face: np.ndarray, angle: float) -> np.ndarray:
+    """Ours: that of the recogniser which a gallery uses."""
+    return default_recogniser().descriptor(face, angle)
+
+
+def l1_distance(first: np.ndarray, second: np.ndarray) -> float:
+    """The paper's distance: the sum of the absolute differences."""
+    return cv2.norm(first, second, cv2.NORM_L1)
+
+
+def cosine_distance(first: np.ndarray, second: np.ndarray) -> float:
+    """Ours: 1 less the cosine."""
+    return float(1 - np.vdot(first, second) / (np.linalg.norm(first) * np.linalg.norm(second)))
+
+
+@dataclass(frozen=True)
+class Method:
+    """One choice of the stages that recognise a face at equal angles."""
+
+    model: Model  # gives the angles: whatever `track` takes as its model
+    crop: Callable[[Pictures, pd.DataFrame], Iterable[np.ndarray]]  # of a take's chosen frames
+    pixels: int  # on the side to which each crop is resized
+    descriptor: Callable[[np.ndarray, float], np.ndarray]  # of a crop and its angle
+    distance: Callable[[np.ndarray, np.ndarray], float]  # between two descriptors, as float32
+
+    def tuned(self, **changes: Any) -> "Method":
+        """A copy with some stages replaced."""
+        known = [each.name for each in fields(self)]
+        for name in changes.keys() - known:
+            raise InputError(f"recognition has no {name!r}; choose from {', '.join(known)}")
+        method = replace(self, **changes)
+        if not all(map(callable, [method.crop, method.descriptor, method.distance])):
+            raise InputError("recognition: crop, descriptor and distance must be functions")
+        if not isinstance(method.pixels, int) or method.pixels < 1:
+            raise InputError("recognition: pixels must be a whole number, 1 or more")
+        return method
+
+
+PAPER = Method(turn.PAPER, screen_crops, 128, colours, l1_distance)
+DEFAULT = Method(None, upright_crops, CROP_PIXELS, fitted_descriptor, cosine_distance)
+METHODS = {"paper": PAPER, "default": DEFAULT}
+
+
+class Takes(dict[str, People]):
+    """Some people's takes as views: `faces[method][person][take]`. `faces_of` makes one."""
+
+    def __init__(self, people: Mapping[str, Mapping[int, datasets.Recording]]) -> None:
+        self.people = people
+        self.methods: dict[str, Method] = {}
+
+    def __missing__(self, name: str) -> People:
+        raise InputError(f"there is no method {name!r}; choose from {', '.join(self)}, or add it")
+
+    def add(self, **methods: Method) -> None:
+        """Take in methods by name. The videos are read again only for new angles or a new crop."""
+        new = {}
+        for name, method in methods.items():
+            if not isinstance(method, Method):
+                raise InputError(f"{name} is no method; give one such as PAPER.tuned(distance=...)")
+            alike = [other for other in self if _same_views(method, self.methods[other])]
+            if alike:
+                self[name], self.methods[name] = self[alike[0]], method
+            else:
+                new[name] = method
+        found: dict[str, People] = {name: {who: {} for who in self.people} for name in new}
+        stored = pd.read_csv(shipped("data/bundled") / "faces.csv")
+        for who, takes in self.people.items() if new else ():
+            for number, take in takes.items():
+                for name, faces in _views(take, new, stored).items():
+                    found[name][who][number] = faces
+        self.update(found)
+        self.methods.update(new)
+
+
+def faces_of(people: Mapping[str, Mapping[int, datasets.Recording]]) -> Takes:
+    """The paper's views and the default's, of `datasets.takes()` or of takes in the same shape."""
+    faces = Takes(people)
+    faces.add(**METHODS)
+    return faces
+
+
+def measure_take(clip: Clip, models: Mapping[str, Model]) -> pd.DataFrame:
+    """For each model, the frame nearest each of ANGLES: its angle, and the head finder's head.
+
+    Photos have no motion to factorize, so there the default tracker gives the angles.
     """
-    if method not in METHODS:
-        raise InputError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
-    tracked = cache(lambda: track(clip))
-    factorized = method == "paper" and clip.files is None
-    yaw = (track(clip, "factorization") if factorized else tracked()).yaw
-    if np.isnan(yaw).all():
-        raise InputError(f"{clip.name}: no angle was measured; use a clip of a turning head")
-    yaw = yaw * (1 if np.nanmax(yaw) >= -np.nanmin(yaw) or method == "default" else -1)
-    frames = np.unique(nearest(yaw if method == "paper" else np.abs(yaw), ANGLES))
-    table = pd.DataFrame({"frame": frames, "angle": yaw[frames], "roll": 0.0})
-    if method == "paper" and bluescreen.has_blue_screen(clip[0]):
-        size = bluescreen.first_window(bluescreen.foreground(clip[0]))[2:]
-        masks = (bluescreen.foreground(clip[frame]) for frame in frames)
-        table[PLACE] = [bluescreen.place_window(mask, *size) for mask in masks]
-    else:
-        x, y, side = tracked().boxes[frames].T
-        table[PLACE] = np.column_stack([x - side / 2, y - side / 2, side, side])
-        table["roll"] = tracked().rolls[frames]
-    return table.dropna().assign(method=method).round(2)
+    found = track(clip)
+    heads = pd.DataFrame(found.boxes, columns=["x", "y", "size"]).assign(lean=found.head.lean)
+    tables = []
+    for name, model in models.items():
+        usual = model is None or (clip.files and isinstance(model, turn.TurnModel))
+        yaw = found.yaw if usual else track(clip, model=model).yaw
+        table = heads.assign(method=name, frame=heads.index, angle=yaw).dropna()
+        if table.empty:
+            raise InputError(f"{clip.name}: no angle was measured; use a clip of a turning head")
+        tables.append(table.iloc[np.unique(nearest(table["angle"].abs().to_numpy(), ANGLES))])
+    return pd.concat(tables)[["method", "frame", "angle", *heads]].round(2)
 
 
-def cut(clip: Clip, table: pd.DataFrame) -> dict[str, Faces]:
-    """Crop the faces that `locate` listed, for each method, decoding the clip only once."""
-    pictures = {frame: clip[frame] for frame in sorted(set(table["frame"]))}
-    found = {}
-    for method, rows in table.groupby("method"):
-        frames, angles, rolls, places = (
-            rows[c].to_numpy() for c in ("frame", "angle", "roll", PLACE)
-        )
-        if method == "paper":
-            crops = map(bluescreen.face_template, (pictures[frame] for frame in frames), places)
-            found[method] = Faces(angles, np.array(list(crops)), frames)
-        else:
-            boxes = np.column_stack([places[:, :2] + places[:, 2:] / 2, places[:, 2]])
-            found[method] = boxed_faces(pictures, frames, angles, boxes, rolls)
-    return found
+def _same_views(one: Method, other: Method) -> bool:
+    return replace(one, descriptor=other.descriptor, distance=other.distance) == other
 
 
-def faces_of(
-    people: Mapping[str, Mapping[int, Recording]], progress: Progress | None = None
-) -> dict[str, People]:
-    """Faces by method, person and take, for `datasets.takes()` or takes of the same shape.
-
-    Bundled takes are only cropped, at the places stored; any others are measured first.
-    """
-    stored = pd.read_csv(shipped("data/bundled") / "faces.csv", index_col="name")
-    takes = [(who, take, each) for who in people for take, each in people[who].items()]
-    found: dict[str, People] = {method: {who: {} for who in people} for method in METHODS}
-    for done, (who, take, recording) in enumerate(takes, 1):
-        clip = open_clip(recording.source)  # not `recording.clip`, which would keep its decoder
-        bundled = shipped("data/bundled") in getattr(recording.source, "parents", ())
-        table = stored.loc[[recording.name]] if bundled else _locate_both(clip)
-        for method, faces in cut(clip, table).items():
-            found[method][who][take] = faces
-        if progress:
-            progress(done, len(takes))
-    return found
+def _views(
+    take: datasets.Recording, methods: dict[str, Method], stored: pd.DataFrame
+) -> dict[str, Faces]:
+    """One take's views by each method, decoding it only once where its angles are stored."""
+    clip = open_clip(take.source)  # not `take.clip`, which would keep its decoder
+    bundled = shipped("data/bundled") in getattr(take.source, "parents", ())
+    stored = stored[bundled & (stored["name"] == take.name)]
+    known = {METHODS[name].model: rows for name, rows in stored.groupby("method")}
+    models = {name: method.model for name, method in methods.items()}
+    tables = {name: known[model] for name, model in models.items() if model in known}
+    unknown = {name: model for name, model in models.items() if name not in tables}
+    if unknown:
+        tables |= dict(list(measure_take(clip, unknown).groupby("method")))
+    frames = {frame: clip[frame] for frame in np.unique(pd.concat(tables)["frame"])}
+    return {name: _cut(methods[name], frames, heads) for name, heads in tables.items()}
 
 
-def _locate_both(clip: Clip) -> pd.DataFrame:
-    return pd.concat([locate(clip, method) for method in METHODS])
+def _cut(method: Method, frames: dict[int, np.ndarray], heads: pd.DataFrame) -> Faces:
+    crops = list(method.crop([frames[frame] for frame in heads["frame"]], heads))
+    if len(crops) != len(heads) or any(np.ndim(each) != 3 or not each.size for each in crops):
+        raise InputError("a crop must return one RGB picture for each frame that it is given")
+    size = method.pixels, method.pixels
+    resized = [cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in crops]
+    return Faces(heads["angle"].to_numpy(), np.array(resized), heads["frame"].to_numpy())
+
+
+def measure_bundled() -> pd.DataFrame:
+    """What data/bundled/faces.csv holds, measured afresh."""
+    models = {name: method.model for name, method in METHODS.items()}
+    names = datasets.names("takes") + datasets.names("strangers")
+    tables = {name: measure_take(datasets.load(name).clip, models) for name in names}
+    return pd.concat(tables, names=["name"]).reset_index("name").reset_index(drop=True)
 
 
 if __name__ == "__main__":
-    names = datasets.names("takes") + datasets.names("strangers")
-    tables = [_locate_both(datasets.load(name).clip).assign(name=name) for name in names]
-    columns = ["name", "method", "frame", "angle", *PLACE, "roll"]
-    write_csv(pd.concat(tables)[columns], shipped("data/bundled") / "faces.csv")
+    write_csv(measure_bundled(), shipped("data/bundled") / "faces.csv")

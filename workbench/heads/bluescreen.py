@@ -1,5 +1,8 @@
 """Paper B's studio: remove the blue screen (section 4.1) and crop the face (section 4.5)."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -7,9 +10,18 @@ from workbench.errors import InputError
 
 DEVIATIONS = 5.0
 ASPECTS = np.linspace(0.9, 1.1, 5)
-TEMPLATE_PIXELS = 128
+SLACK = 0.2  # how far below the top of the head a window may begin, as a share of its width
 # A compressed or very even corner understates how much the rest of the screen varies.
 LEAST_DEVIATION = 0.012
+
+
+class Region(NamedTuple):
+    """The paper's crop window, in pixels."""
+
+    left: int
+    top: int
+    width: int
+    height: int
 
 
 def normalised_blue(frame: np.ndarray) -> np.ndarray:
@@ -71,30 +83,35 @@ def head_width(mask: np.ndarray) -> int:
     return int(widest[below_skull.argmax() if below_skull.any() else -1])
 
 
-def place_window(mask: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Step 4: (left, top, width, height), hung from the top of the head and centred on its mask."""
-    top = head_top(mask)
-    columns = mask[top : top + height].sum(axis=0)
-    covered = np.convolve(columns, np.ones(width), "same")
-    # Many places cover a narrow head equally well: take the middle one.
-    middle = np.flatnonzero(covered >= 0.99 * covered.max()).mean()
-    return np.array([round(middle - width / 2), top, width, height])
+def place_window(mask: np.ndarray, width: int, height: int) -> tuple[Region, float]:
+    """Step 4: where a window best fits the mask, and that fit: the person in it less the screen.
+
+    A head is about 1.4 times as tall as it is wide, and the window at most 1.1 times. Hung from
+    the top of the head it would end above the mouth, so it may slide down, by up to SLACK.
+    """
+    top, slack = head_top(mask), round(SLACK * width)
+    band = cut(mask.astype(np.uint8), Region(0, top, mask.shape[1], slack + height))
+    person = cv2.boxFilter(
+        band, cv2.CV_32F, (width, height), None, (width // 2, 0), False, cv2.BORDER_CONSTANT
+    )[: slack + 1]
+    # Many places fit about equally well: take the lowest, and the middle one at that height.
+    good = person >= 0.99 * person.max()
+    down = int(np.flatnonzero(good.any(axis=1))[-1])
+    middle = round(np.flatnonzero(good[down]).mean())
+    window = Region(middle - width // 2, top + down, width, height)
+    return window, 2 * person.max() - width * height
 
 
-def first_window(mask: np.ndarray) -> np.ndarray:
-    """Steps 1 to 3: of the aspect ratios in [0.9, 1.1], the window that the head fills best."""
-    width = head_width(mask)
-    windows = [place_window(mask, width, round(aspect * width)) for aspect in ASPECTS]
-    return max(windows, key=lambda window: cut(mask.view(np.uint8), window).mean())
+def face_windows(frames: Sequence[np.ndarray]) -> list[Region]:
+    """Steps 1 to 4: a window in each frame, of the size that best fits the head in the first."""
+    first = foreground(frames[0])
+    width = head_width(first)
+    heights = [round(aspect * width) for aspect in ASPECTS]
+    height = max(heights, key=lambda height: place_window(first, width, height)[1])  # step 3
+    return [place_window(foreground(frame), width, height)[0] for frame in frames]
 
 
-def cut(picture: np.ndarray, window: np.ndarray) -> np.ndarray:
-    """The part of a picture in a window (left, top, width, height); black beyond the edges."""
-    left, top, width, height = (int(value) for value in window)
-    shift = np.array([[1.0, 0, -left], [0, 1, -top]])
-    return cv2.warpAffine(picture, shift, (width, height), flags=cv2.INTER_NEAREST)
-
-
-def face_template(frame: np.ndarray, window: np.ndarray) -> np.ndarray:
-    """Step 5: what is in the window, resized to (128, 128, 3)."""
-    return cv2.resize(cut(frame, window), (TEMPLATE_PIXELS,) * 2, interpolation=cv2.INTER_AREA)
+def cut(picture: np.ndarray, window: Region) -> np.ndarray:
+    """The part of a picture that is in a window; black beyond the edges."""
+    shift = np.array([[1.0, 0, -window.left], [0, 1, -window.top]])
+    return cv2.warpAffine(picture, shift, (window.width, window.height), flags=cv2.INTER_NEAREST)

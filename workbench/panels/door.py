@@ -4,22 +4,21 @@ from functools import lru_cache
 
 import numpy as np
 
-from workbench.evaluation.recognition import OTHER_DAY, enrol, knock, split
-from workbench.evaluation.takes import People
+from workbench.evaluation.recognition import OTHER_DAY, Entrance, split
+from workbench.evaluation.takes import Takes
 from workbench.panels.base import Panel
 from workbench.panels.controls import choice, log_slider, slider, switch
 from workbench.plots.pictures import strip, tile
 from workbench.plots.style import BLUE, GREY, INK, Sheet
 from workbench.plots.yaw import legend
-from workbench.recognition.descriptor import default_recogniser
-from workbench.recognition.door import RISK, Match, looks
-from workbench.recognition.views import CROP_PIXELS, STEP, Faces, steps
+from workbench.recognition.door import RISK, Match
+from workbench.recognition.views import STEP, Faces, steps
 
 ANGLES = range(0, 76, STEP)
 
 
 class Door(Panel):
-    """The default recogniser meets a visitor. Its verdict, once they have turned, is in `.match`.
+    """A method meets a visitor. Its verdict, once they have turned, is in `.match`.
 
     `faces` and `strangers` are what `evaluation.takes.faces_of` returned.
     """
@@ -27,20 +26,20 @@ class Door(Panel):
     height = 3.9
 
     def __init__(
-        self, faces: dict[str, People], strangers: dict[str, People] | None = None
+        self, faces: Takes, strangers: Takes | None = None, method: str = "default"
     ) -> None:
-        enrolled = split(faces["default"])
-        people = faces["default"] | (strangers["default"] if strangers else {})
+        people, enrolled = faces[method], split(faces[method])
+        if strangers:
+            strangers.add(**{method: faces.methods[method]})
+            people = people | strangers[method]
         self.visitors: dict[str, tuple[str, Faces]] = {}
         for who, takes in people.items():
             for take in sorted(set(takes) - {enrolled.get(who)}):
                 when = "another day" if take == OTHER_DAY else f"take {take}"
-                self.visitors[f"{who}, {when if who in enrolled else 'a stranger'}"] = (
-                    who,
-                    takes[take],
-                )
-        self._index = lru_cache(32)(lambda without: enrol(faces, without=without))
-        self._described = lru_cache(32)(default_recogniser().describe)
+                label = f"{who}, {when if who in enrolled else 'a stranger'}"
+                self.visitors[label] = who, takes[take]
+        self._without = lru_cache(4)(lambda who: Entrance(faces, method, without=who))
+        self.unseen = np.full((faces.methods[method].pixels,) * 2 + (3,), 236, np.uint8)
         super().__init__(
             visitor=choice("visitor", self.visitors),
             removed=switch("remove their entry", False),
@@ -49,15 +48,18 @@ class Door(Panel):
         )
 
     @property
+    def entrance(self) -> Entrance:
+        who, _ = self.visitors[self["visitor"]]
+        return self._without(who if self["removed"] else None)
+
+    @property
     def match(self) -> Match:
-        who, faces = self.visitors[self["visitor"]]
-        return knock(self._index(who if self["removed"] else None), faces, self["risk"])
+        _, faces = self.visitors[self["visitor"]]
+        return self.entrance.knock(faces, self["risk"])
 
     def build(self, figure: Sheet) -> None:
-        seen, self.ax = figure.subplots(2, height_ratios=[1.3, 2])
-        self.unseen = np.full((CROP_PIXELS, CROP_PIXELS, 3), 236, np.uint8)
+        seen, ax = figure.subplots(2, height_ratios=[1.3, 2])
         self.picture = self.moving(strip(seen, [self.unseen] * len(ANGLES), []))
-        ax = self.ax
         (self.others,) = ax.plot([], [], ".-", color=GREY, linewidth=0.7, label="other people")
         (self.own,) = ax.plot([], [], "o-", color=BLUE, label="the visitor's own entry")
         (self.needed,) = ax.plot([], [], "_--", color=INK, markersize=14, label="needed to enter")
@@ -69,24 +71,19 @@ class Door(Panel):
             self.moving(line)
 
     def update(self) -> str:
-        (who, faces), match = self.visitors[self["visitor"]], self.match
-        index, fitted = (
-            self._index(who if self["removed"] else None),
-            default_recogniser().strangers,
-        )
-        every = list(looks(index, self._described(faces), faces.angles, fitted, self["risk"]))
-        places = np.abs(steps(np.array([look.angle for look in every]))).clip(0, len(ANGLES) - 1)
-        x = STEP * places[STEP * places <= self["turned"]]
+        who, faces = self.visitors[self["visitor"]]
+        match, names = self.match, self.entrance.index.names
+        every = self.entrance.looks(faces, self["risk"])
+        turns = STEP * np.abs(steps(np.array([look.angle for look in every])))
+        x = [turn for turn in turns.clip(0, ANGLES[-1]).tolist() if turn <= self["turned"]]
         seen = every[: len(x)]
-        views = {
-            int(place): faces.crops[look.views[0]] for place, look in zip(x, seen, strict=True)
-        }
+        views = {turn: faces.crops[look.views[0]] for turn, look in zip(x, seen, strict=True)}
         self.picture.image = tile([views.get(angle, self.unseen) for angle in ANGLES], gap=4)
 
         def scores(name: str) -> list[float]:
             return [np.clip(look.scores.get(name, np.nan), -1.8, 14.6) for look in seen]
 
-        others = [[*scores(name), np.nan] for name in index.names if name != who]
+        others = [[*scores(name), np.nan] for name in names if name != who]
         self.others.set_data([*x, np.nan] * len(others), np.ravel(others))
         self.own.set_data(x, scores(who))
         self.needed.set_data(x, [look.needed for look in seen])
@@ -94,9 +91,9 @@ class Door(Panel):
         if len(seen) < len(match.looks):
             return "Not sure yet: please turn your head further."
         if match.name is None:
-            verdict = "wrongly" if who in index.names else "rightly"
+            verdict = "wrongly" if who in names else "rightly"
             return f"The views have run out, and the door stays shut, {verdict}."
         last = len(match.looks) - 1
         self.opened.set_data([x[last]], [scores(match.name)[last]])
         verdict = "rightly" if match.name == who else "wrongly"
-        return f"The door opens to {match.name}, {verdict}, at view {last + 1} of {len(every)}."
+        return f"The door opens to {match.name}, {verdict}, at look {last + 1} of {len(every)}."

@@ -7,14 +7,13 @@ import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 
-from workbench.evaluation.recognition import OTHER_DAY, Results, evaluate
-from workbench.evaluation.takes import ANGLES, People
+from workbench.evaluation.recognition import OTHER_DAY, Results, evaluate, view_at
+from workbench.evaluation.takes import ANGLES, Takes
 from workbench.panels.base import Panel
 from workbench.panels.controls import choice, slider
 from workbench.plots import recognition as plot
 from workbench.plots.pictures import Picture, tile
 from workbench.plots.style import BLUE, INK, RED, Sheet
-from workbench.recognition.views import nearest
 
 SPLITS = 10
 SHOWN = 3  # best matches
@@ -23,21 +22,22 @@ SHOWN = 3  # best matches
 class RecognitionTest(Panel):
     """Run the experiment on what `evaluation.takes.faces_of` returned. See `.results`.
 
-    Click an angle or a cell of the confusion matrix to see a test of that kind.
+    The menu has every method that was added to `faces`. Click an angle or a cell of the confusion
+    matrix to see a test of that kind.
     """
 
     height = 4.1
 
-    def __init__(self, faces: dict[str, People]) -> None:
+    def __init__(self, faces: Takes) -> None:
         self.faces, self._summary = faces, ""
         self._at = lru_cache(1024)(lambda *arguments: evaluate(faces, *arguments))
         self._run = lru_cache(32)(self._evaluate)
         self._shades = lru_cache(1)(lambda results: plot.shades(results.confusion()))
         days = [("the same day", "same"), ("another day", "other")]
-        filmed_again = any(OTHER_DAY in takes for takes in faces["paper"].values())
+        filmed_again = any(OTHER_DAY in takes for takes in faces.people.values())
         self.progress = widgets.FloatProgress(max=1, layout={"width": "90px"})
         super().__init__(
-            method=choice("method", [("paper B", "paper"), ("default", "default")]),
+            method=choice("method", faces),
             day=choice("tested on", days[: 1 + filmed_again]),
             split=choice("split", range(SPLITS)),
             every=self.button(f"Run all {SPLITS} splits", self.run_all),
@@ -75,8 +75,10 @@ class RecognitionTest(Panel):
 
     def _go(self, wanted: pd.Series) -> None:
         """Move to the next of the wanted tests, going round at the end."""
-        if len(numbers := np.flatnonzero(wanted)):
-            self.set(test=int([*numbers[numbers > self["test"]], numbers[0]][0]))
+        numbers = np.flatnonzero(wanted)
+        later = numbers[numbers > self["test"]]
+        if len(numbers):
+            self.set(test=int(later[0] if len(later) else numbers[0]))
 
     def _pick_angle(self, angle: float, _: float) -> None:
         tests = self.results.tests
@@ -98,7 +100,7 @@ class RecognitionTest(Panel):
         self.cells = self.moving(plot.confusion(cells, self.results.confusion()))
         (self.ring,) = cells.plot([], [], "s", color=INK, mfc="none", ms=17, clip_on=False)
         self.moving(self.ring)
-        title = "One test, and its nearest enrolled views"
+        title = "One test, and the nearest enrolled views with their distances"
         self.picture = self.moving(Picture(seen, np.zeros((1, SHOWN + 1)), title))
         where = {"transform": seen.transAxes, "ha": "center", "va": "top"}
         places = (np.arange(SHOWN + 1) + 0.5) / (SHOWN + 1)
@@ -121,11 +123,9 @@ class RecognitionTest(Panel):
         best = results.distances.iloc[self["test"]].nsmallest(SHOWN)
         for label, (who, distance) in zip(self.labels[1:], best.items(), strict=False):
             enrolled, same = people[who][results.enrolled[who]], who == test["person"]
-            crops.append(enrolled.crops[nearest(np.abs(enrolled.angles), test["angle"])])
-            far = distance / crops[0].size if self["method"] == "paper" else distance
-            label.set(
-                text=f"{who} {'✓' if same else '✗'}\n{far:.2f} apart", color=BLUE if same else RED
-            )
+            crops.append(enrolled.crops[view_at(enrolled, test["angle"])])
+            far = f"{distance:,.0f}" if distance >= 100 else f"{distance:.3g}"
+            label.set(text=f"{who} {'✓' if same else '✗'}\n{far}", color=BLUE if same else RED)
         self.picture.image = tile(crops, SHOWN + 1, gap=4)
 
         summary, self._summary = self._summary, ""

@@ -1,11 +1,10 @@
 """Paper B's angle, with everything that goes into it on show."""
 
-from functools import lru_cache, partial
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
-from workbench import tracking
 from workbench.errors import InputError
 from workbench.media.clips import open_clip
 from workbench.panels.base import Panel
@@ -14,63 +13,73 @@ from workbench.plots import rotation as plot
 from workbench.plots.pictures import Picture
 from workbench.plots.style import RED, Sheet
 from workbench.plots.yaw import degrees, legend, trace
-from workbench.rotation.klt import Tracks, follow_points
-from workbench.rotation.outliers import Filters
-from workbench.rotation.turn import WINDOW, Turn, solve_turn
+from workbench.rotation.factorization import measurement_matrix
+from workbench.rotation.klt import follow_points
+from workbench.rotation.outliers import name_of
+from workbench.rotation.turn import OURS, Turn, TurnModel
+from workbench.tracking import track
 
-SWITCHES = ("jumps", "stationary", "hidden", "nonrigid")
-LENGTHS = (10, 15, 20, 30, 40, 50, 70, 100)
+LENGTHS = {10, 15, 20, 30, 40, 50, 70, 100}
 SHORT = 600  # frames; for a clip this short, every length is solved before the slider is touched
 
 
 class RotationTuner(Panel):
-    """Switch the outlier filters and change the window's length. The result is in `.turn`.
+    """Switch a model's outlier filters and change its window. See `.model` and `.turn`.
 
-    `truth` is one angle a frame, from any zero. Pass `tracks` if the points have been followed.
+    `truth` is one angle a frame, from any zero.
     """
 
     height = 4.4
 
     def __init__(
-        self,
-        source: Any,
-        truth: np.ndarray | None = None,
-        tracks: Tracks | None = None,
-        frame: int = 0,
+        self, source: Any, truth: np.ndarray | None = None, model: TurnModel = OURS, frame: int = 0
     ) -> None:
         self.clip = clip = open_clip(source)
-        self.tracks = tracks or follow_points(clip, lambda: tracking.track(clip).boxes)
-        points = np.concatenate(self.tracks.points)
-        if not len(points):
-            raise InputError(f"{clip.name}: no head to follow; give a video of one turning")
         if truth is not None and np.shape(truth) != (len(clip),):
             raise InputError(f"{clip.name} has {len(clip)} frames; give one true angle for each")
         self.truth = None if truth is None else np.subtract(truth, truth[0])
-        self.corner = np.maximum(points.min(axis=0) - 15, 0).astype(int)
-        (left, top), (right, bottom) = self.corner, (points.max(axis=0) + 15).astype(int)
+        self._given = model
+        self._names = list(dict.fromkeys(map(name_of, model.filters)))
+        boxes = cache(lambda: track(clip).boxes)
+        follow = cache(lambda interval: follow_points(clip, boxes, interval=interval))
+        self._solve = lru_cache(32)(lambda model: model.solve(follow(model.interval)))
+
+        self.trajectories = follow(model.interval)
+        points = np.concatenate(self.trajectories.points)
+        if not len(points):
+            raise InputError(f"{clip.name}: no head to follow; give a video of one turning")
+        left, top = self.corner = np.maximum(points.min(axis=0) - 15, 0).astype(int)
+        right, bottom = (points.max(axis=0) + 15).astype(int)
         self.part = np.s_[top:bottom, left:right]
-        self._solved = lru_cache(32)(partial(solve_turn, self.tracks))
         for length in LENGTHS if len(clip) <= SHORT else ():
-            self._solved(length, Filters(), False)
+            self._solve(model.tuned(window=length))
         super().__init__(
             frame=Player(clip.times, frame),
-            window=steps("window (frames)", WINDOW, LENGTHS),
-            **{name: switch(name) for name in SWITCHES},
-            perspective=switch("perspective", False),
+            window=steps("window (frames)", model.window, sorted(LENGTHS | {model.window})),
+            **{name: switch(name) for name in self._names},
+            perspective=switch("perspective", model.perspective),
+        )
+
+    @property
+    def model(self) -> TurnModel:
+        """What the controls say. `wb.track(clip, model=panel.model)` gives the same angles."""
+        return self._given.tuned(
+            window=self["window"],
+            filters=[rule for rule in self._given.filters if self[name_of(rule)]],
+            perspective=self["perspective"],
         )
 
     @property
     def turn(self) -> Turn:
-        filters = Filters(**{name: self[name] for name in SWITCHES})
-        return self._solved(self["window"], filters, self["perspective"])
+        return self._solve(self.model)
 
     def build(self, figure: Sheet) -> None:
         rows: Any = figure.subfigures(2, height_ratios=[2.75, 1.65])
         seen, values, above = rows[0].subplots(1, 3, width_ratios=[3.1, 1.4, 1.9])
-        self.picture = self.moving(Picture(seen, self.clip[0][self.part], "Tracks"))
-        self.trails = plot.Trails(seen)
+        self.picture = self.moving(Picture(seen, self.clip[0][self.part], "Trajectories"))
+        self.trails = plot.Trails(seen, self._names)
         self.values_line = plot.singular_values(values, np.empty(0))
-        self.shape = plot.shape_from_above(above, 0.55 * self.tracks.size)
+        self.shape = plot.shape_from_above(above, 0.55 * self.trajectories.size)
         ax, times = rows[1].subplots(), self.clip.times
         self.line = trace(ax, times, self.turn.yaw, self.truth, self.turn.raw)
         self.raw = ax.lines[0]
@@ -104,14 +113,16 @@ class RotationTuner(Panel):
         """Draw the window that holds a frame, and describe it."""
         window = next((each for each in self.turn.windows if number in each.frames), None)
         self.shape.set_data([], [])
+        self.values_line.set_data([], [])
         if window is None:
             self.trails.show(np.empty((1, 0, 2)), np.empty(0, str))
-            self.values_line.set_data([], [])
             return "no window reaches this frame"
         step = number - window.frames.start
-        self.trails.show(window.tracks[: step + 1] - self.corner + 0.5, window.removed_by)
-        self.values_line.set_data(*plot.shares(window.singular_values))
-        if window.factors:
-            self.shape.set_data(window.factors.rotations[step, ::2] @ window.factors.shape.T)
+        self.trails.show(window.points[: step + 1] - self.corner + 0.5, window.removed_by)
+        if window.kept.size:
+            values = np.linalg.svdvals(measurement_matrix(window.kept))
+            self.values_line.set_data(*plot.shares(values))
+        if window.body:
+            self.shape.set_data(window.rotations[step, ::2] @ window.body.shape.T)
         kept = f"{np.sum(window.removed_by == '')} of {len(window.ids)} points kept"
         return f"frames {window.frames.start} to {window.frames[-1]}: {kept}"

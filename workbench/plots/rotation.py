@@ -1,5 +1,7 @@
-"""Tracks, singular values and shape: the inside of paper B's factorization."""
+"""Trajectories, singular values and shape: the inside of paper B's factorization."""
 
+from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -9,33 +11,32 @@ from matplotlib.ticker import FormatStrFormatter
 
 from workbench.plots.style import BLUE, GREEN, INK, ORANGE, PURPLE, RED, SKY, YELLOW
 
-# By the filter that removed a point. The markers differ too, for readers who confuse the colours.
-FATES = {"": (SKY, "o"), "jumps": (RED, "X"), "stationary": (YELLOW, "s")}
-FATES |= {"hidden": (PURPLE, "^"), "nonrigid": (ORANGE, "D")}
+# For each filter in turn. The markers differ too, for readers who confuse the colours.
+LOOKS = [(RED, "X"), (YELLOW, "s"), (PURPLE, "^"), (ORANGE, "D"), (GREEN, "v"), (BLUE, "P")]
 TAIL = 8  # frames
 VALUES = 8  # singular values on show
 
 
 class Trails:
-    """Tracked points with short tails, on a Picture, coloured by the filter that removed them."""
+    """Points with short tails, on a Picture, coloured by the filter that removed them."""
 
-    def __init__(self, ax: Axes) -> None:
+    def __init__(self, ax: Axes, filters: Iterable[str]) -> None:
         self.tails, self.heads = {}, {}
-        for fate, (colour, marker) in FATES.items():
-            (self.tails[fate],) = ax.plot([], [], color=colour, linewidth=0.6)
+        looks = {"": (SKY, "o")} | dict(zip(filters, cycle(LOOKS)))
+        for name, (colour, marker) in looks.items():
+            (self.tails[name],) = ax.plot([], [], color=colour, linewidth=0.6)
             look: Any = {"color": colour, "markeredgecolor": INK, "markeredgewidth": 0.3}
-            (self.heads[fate],) = ax.plot([], [], marker, ms=3, label=fate or "kept", **look)
-        ax.legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=2, handletextpad=0.2,
-                  borderaxespad=0)  # fmt: skip
+            (self.heads[name],) = ax.plot([], [], marker, ms=3, label=name or "kept", **look)
+        ax.legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=2, handletextpad=0.2)
         self.artists = [*self.tails.values(), *self.heads.values()]
 
-    def show(self, tracks: np.ndarray, removed_by: np.ndarray) -> None:
-        """`tracks` (F, P, 2) end at the frame on show."""
-        for fate in FATES:
-            recent = tracks[-TAIL:, removed_by == fate]
+    def show(self, points: np.ndarray, removed_by: np.ndarray) -> None:
+        """`points` (F, P, 2) end at the frame on show."""
+        for name in self.heads:
+            recent = points[-TAIL:, removed_by == name]
             apart = np.pad(recent, [(0, 1), (0, 0), (0, 0)], constant_values=np.nan)
-            self.tails[fate].set_data(apart.transpose(2, 1, 0).reshape(2, -1))
-            self.heads[fate].set_data(recent[-1].T)
+            self.tails[name].set_data(apart.transpose(2, 1, 0).reshape(2, -1))
+            self.heads[name].set_data(recent[-1].T)
 
 
 def singular_values(ax: Axes, values: np.ndarray) -> Line2D:

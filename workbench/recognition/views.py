@@ -1,13 +1,11 @@
 """A clip as a few cropped faces, indexed by angle."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.heads.boxes import Box, crop
-from workbench.media.clips import Clip
 
 STEP = 15  # degrees between the angles that the default recogniser tells apart
 PER_STEP = 3  # views kept at each of them
@@ -35,19 +33,9 @@ def nearest(angles: np.ndarray, targets: ArrayLike) -> np.ndarray:
     return np.nanargmin(np.abs(np.subtract.outer(targets, angles)), axis=-1)
 
 
-def boxed_faces(
-    clip: Clip | Mapping[int, np.ndarray],
-    frames: np.ndarray,
-    angles: np.ndarray,
-    boxes: np.ndarray,
-    rolls: np.ndarray,
-) -> Faces:
-    """Upright crops of some frames, from their face boxes (n, 3) and rolls (n,) in degrees."""
-    crops = [
-        crop(clip[frame], Box(*box).scaled(CROP_MARGIN), CROP_PIXELS, roll)
-        for frame, box, roll in zip(frames, boxes.tolist(), rolls, strict=True)
-    ]
-    return Faces(angles, np.array(crops), frames)
+def upright_crop(picture: np.ndarray, box: Box, lean: float) -> np.ndarray:
+    """The crop that a gallery stores, from a face's box and its lean in degrees."""
+    return crop(picture, box.scaled(CROP_MARGIN), CROP_PIXELS, lean)
 
 
 def steps(angles: np.ndarray) -> np.ndarray:

@@ -1,93 +1,124 @@
-"""Tomasi and Kanade's factorization of tracks into motion and shape (section 4.3).
+"""Tomasi and Kanade's factorization of trajectories into motion and shape (section 4.3).
 
-Axes are the camera's: x to image-right, y down, z away from the camera.
+A factorization takes points (F frames, P points, 2) and returns rotations (F, 3, 3), whose rows are
+each frame's i, j and N = i x j, or None if the points fix no rigid body. Axes are the camera's:
+x to image-right, y down, z away from the camera.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+Factorization = Callable[[np.ndarray], np.ndarray | None]
 MIRROR = np.diag([1.0, 1.0, -1.0])
+UPPER = np.triu_indices(3)  # the six entries of a symmetric 3x3 matrix
+
+
+def measurement_matrix(points: np.ndarray) -> np.ndarray:
+    """W, (2F, P): a row of x and a row of y for each frame, less the row's mean."""
+    centred = points - points.mean(axis=1, keepdims=True)
+    return centred.transpose(0, 2, 1).reshape(-1, points.shape[1])
+
+
+def orthographic(points: np.ndarray) -> np.ndarray | None:
+    """The paper's factorization: in every frame, i and j are perpendicular and of length 1."""
+    M = _motion(points)
+    i, j = M[:, 0], M[:, 1]
+    conditions = np.vstack([_terms(i, i), _terms(j, j), _terms(i, j)])
+    entries, _, rank, _ = np.linalg.lstsq(conditions, np.repeat([1, 1, 0], len(M)), rcond=1e-9)
+    return _upgraded(M, entries) if rank == 6 else None
+
+
+def scaled_orthographic(points: np.ndarray) -> np.ndarray | None:
+    """Ours: i and j are equally long, but that length may change, so the head may lean in."""
+    M = _motion(points)
+    i, j = M[:, 0], M[:, 1]
+    conditions = np.vstack([_terms(i, i) - _terms(j, j), 2 * _terms(i, j)])
+    _, strengths, solutions = np.linalg.svd(conditions, full_matrices=False)
+    if strengths[-2] <= 2 * strengths[-1] + 1e-9 * strengths[0]:  # another L fits as well
+        return None
+    return _upgraded(M, solutions[-1] * np.sign(solutions[-1, 0]))
+
+
+def _motion(points: np.ndarray) -> np.ndarray:
+    """M, (F, 2, 3), of W = M S, up to a 3x3 matrix Q. A dimension that W lacks is left at 0."""
+    U, s, _ = np.linalg.svd(measurement_matrix(points), full_matrices=False)
+    return (U[:, :3] * (s[:3] > 1e-6 * s[0])).reshape(-1, 2, 3)
+
+
+def _terms(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """a' L b is linear in the metric matrix L = Q Q'. These multiply its six entries."""
+    outer = a[:, :, None] * b[:, None, :]
+    both = (outer + outer.mT) * (1 - np.eye(3) / 2)
+    return both[:, *UPPER]
+
+
+def _upgraded(M: np.ndarray, entries: np.ndarray) -> np.ndarray | None:
+    """The rotations nearest to M Q, or None if L is not positive definite and so has no Q."""
+    L = np.zeros((3, 3))
+    L[UPPER] = L.T[UPPER] = entries
+    values, vectors = np.linalg.eigh(L)
+    if values[0] <= 0:
+        return None
+    Q = vectors * np.sqrt(values)
+    left, _, right = np.linalg.svd(M @ Q, full_matrices=False)
+    i, j = (left @ right).transpose(1, 0, 2)  # noise had left them not quite orthonormal
+    return np.stack([i, j, np.cross(i, j)], axis=1)
 
 
 @dataclass(frozen=True)
-class Factors:
+class Body:
     """A rigid body and its turn, both in the axes of the first frame."""
 
-    rotations: np.ndarray  # (F, 3, 3): rows i, j and N = i x j of each frame
+    rotations: np.ndarray  # (F, 3, 3)
     shape: np.ndarray  # (P, 3) in pixels, about the points' centre
-    residual: float  # root mean square pixels between the tracks and the rigid model
+    residual: float  # root mean square pixels between the points and where the body puts them
+    bulge: float  # positive if it bulges towards the camera
 
-    def mirrored(self) -> "Factors":
-        """The hollow twin that turns the other way, and leaves exactly the same tracks."""
-        return Factors(MIRROR @ self.rotations @ MIRROR, self.shape @ MIRROR, self.residual)
+    @classmethod
+    def of(cls, points: np.ndarray, rotations: np.ndarray) -> "Body":
+        """The shape that goes with a factorization's rotations."""
+        rotations = rotations @ rotations[0].T
+        W = measurement_matrix(points)
+        M = (_scales(W, rotations)[:, None, None] * rotations[:, :2]).reshape(-1, 3)
+        S = np.linalg.lstsq(M, W)[0]
+        residual = np.sqrt(np.mean((W - M @ S) ** 2))
+        return cls(rotations, S.T, float(residual), _bulge(points, rotations, S.T))
+
+    def mirrored(self) -> "Body":
+        """The hollow twin that turns the other way, and leaves exactly the same trajectories."""
+        rotations = MIRROR @ self.rotations @ MIRROR
+        return Body(rotations, self.shape @ MIRROR, self.residual, -self.bulge)
 
 
-def measurement_matrix(tracks: np.ndarray) -> np.ndarray:
-    """W, (2F, P): a row of x and a row of y for each frame of (F, P, 2), less the row's mean."""
-    centred = tracks - tracks.mean(axis=1, keepdims=True)
-    return centred.transpose(0, 2, 1).reshape(-1, tracks.shape[1])
+def _scales(W: np.ndarray, rotations: np.ndarray) -> np.ndarray:
+    """Each frame's size over the first's, along the line that neither picture foreshortens."""
+    line = np.cross(rotations[:, 2], [0, 0, 1]) + [0, 1e-9, 0]
+    first = line[:, :2] @ W[:2]
+    each = np.einsum("fij,fj,fip->fp", rotations[:, :2], line, W.reshape(len(line), 2, -1))
+    return np.linalg.norm(each, axis=1) / np.linalg.norm(first, axis=1)
 
 
-def factorize(tracks: np.ndarray) -> Factors | None:
-    """Factor (F, P, 2) tracks as W = M S, or return None if they fix no rigid body.
+def _bulge(points: np.ndarray, rotations: np.ndarray, shape: np.ndarray) -> float:
+    """How much a body looks like a head (up to 1) and not like its hollow twin (down to -1).
 
-    Of the two mirror-image answers, this is the one that bulges towards the camera, as a head does.
+    Three signs vote, since each fails on some faces. A head is domed, it is rounded from side to
+    side, and it turns about a point behind the face, so that the face moves the way it points.
     """
-    if len(tracks) < 3 or tracks.shape[1] < 4:
-        return None
-    W = measurement_matrix(tracks)
-    U, s, _ = np.linalg.svd(W, full_matrices=False)
-    if s[2] <= 1e-6 * s[0]:
-        return None
-    M = U[:, :3].reshape(-1, 2, 3)
-    Q = metric_upgrade(M)
-    if Q is None:
-        return None
-    # Noise leaves i and j not quite orthonormal: take the nearest pair that is, and its scale.
-    left, scales, right = np.linalg.svd(M @ Q, full_matrices=False)
-    ij = left @ right
-    rotations = np.concatenate([ij, np.cross(ij[:, :1], ij[:, 1:])], axis=1)
-    rotations = rotations @ rotations[0].T
-    scale = scales.mean(axis=1) / scales[0].mean()
-    motion = (scale[:, None, None] * rotations[:, :2]).reshape(-1, 3)
-    S = np.linalg.lstsq(motion, W)[0]
-    factors = Factors(rotations, S.T, float(np.sqrt(np.mean((W - motion @ S) ** 2))))
-    return factors if bulge(factors.shape) >= 0 else factors.mirrored()
-
-
-def metric_upgrade(M: np.ndarray) -> np.ndarray | None:
-    """Q that makes each frame's rows i, j of M (F, 2, 3) perpendicular and equally long.
-
-    The conditions are linear in the metric matrix L = Q Q'. The length may change from frame to
-    frame, so the head may lean towards the camera. None if L is undecided or not positive definite.
-    """
-    upper = np.triu_indices(3)
-
-    def terms(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """The coefficients of L's six entries in a' L b."""
-        outer = a[:, :, None] * b[:, None, :]
-        return ((outer + outer.mT) * (1 - np.eye(3) / 2))[:, *upper]
-
-    i, j = M[:, 0], M[:, 1]
-    conditions = np.vstack([terms(i, i) - terms(j, j), 2 * terms(i, j)])
-    _, strengths, solutions = np.linalg.svd(conditions, full_matrices=False)
-    L = np.zeros((3, 3))
-    L[upper] = L.T[upper] = solutions[-1]
-    values, vectors = np.linalg.eigh(L * np.sign(np.trace(L)))
-    if values[0] <= 0 or strengths[-2] <= 2 * strengths[-1] + 1e-9 * strengths[0]:
-        return None
-    return vectors * np.sqrt(values)
-
-
-def bulge(shape: np.ndarray) -> float:
-    """From -1 (hollow) to 1 (domed): how depth grows from the middle outwards, slope aside."""
     x, y, z = shape.T
     plane = np.column_stack([x, y, np.ones_like(x)])
-    both = np.column_stack([z, x**2 + y**2])
-    depth, radius = (both - plane @ np.linalg.lstsq(plane, both)[0]).T
-    return float(depth @ radius / (np.linalg.norm(depth) * np.linalg.norm(radius) + 1e-12))
+    curves = np.column_stack([z, x**2 + y**2, x**2])
+    curves -= plane @ np.linalg.lstsq(plane, curves)[0]  # a slope is no bulge
+    curves /= np.linalg.norm(curves, axis=0) + 1e-12
+    _, domed, rounded = curves[:, 0] @ curves
+
+    pointing = -rotations[:, :2, 2]
+    travel = points.mean(axis=1) - points.mean(axis=(0, 1))
+    lever = np.sum(travel * pointing) / (len(points) * pointing.var(axis=0).sum() + 1e-12)
+    behind = np.clip(lever / shape[:, :2].std(), -1, 1)
+    return float(0.4 * domed + 0.4 * rounded + 0.2 * behind)
 
 
 def plane_angle(rotations: np.ndarray) -> np.ndarray:
@@ -96,14 +127,20 @@ def plane_angle(rotations: np.ndarray) -> np.ndarray:
 
 
 def signed_yaw(rotations: np.ndarray) -> np.ndarray:
-    """Degrees about the axis of the turn, positive when the nose moves to image-left.
+    """Ours: how far the nose has left the upright plane in which it began, positive to image-left.
 
-    The axis is the mean of those within 45 degrees of vertical, so that a camera that looks down
-    loses nothing of the turn and a nod adds nothing to it.
+    Upright is the mean of the turn's axes that lie within 45 degrees of vertical, so a camera that
+    looks down loses nothing of the turn. Past profile the count goes on, as a turntable needs.
     """
-    quaternions = Rotation.from_matrix(rotations).as_quat()
-    vectors, w = quaternions[:, :3], quaternions[:, 3]
-    upright = vectors[vectors[:, 1] ** 2 > 0.5 * (vectors**2).sum(axis=1)]
-    axis = upright[:, 1] @ upright + [0, 1e-3, 0]
-    twist = 2 * np.degrees(np.arctan2(vectors @ axis / np.linalg.norm(axis), w))
-    return np.unwrap((twist + 180) % 360 - 180, period=360)
+    axes = Rotation.from_matrix(rotations).as_quat()[:, :3]
+    upright = axes[axes[:, 1] ** 2 > 0.5 * (axes**2).sum(axis=1)]
+    down = upright[:, 1] @ upright + [0, 1e-3, 0]
+    down /= np.linalg.norm(down)
+    left = np.cross(down, [0, 0, -1])
+    left /= np.linalg.norm(left)
+    ahead = np.cross(left, down)
+    nose = rotations @ ahead
+    azimuth = np.unwrap(np.arctan2(nose @ left, nose @ ahead))
+    to_profile = azimuth.clip(-np.pi / 2, np.pi / 2)
+    level = np.hypot(nose @ left, nose @ ahead).clip(0, 1)  # the cosine of the nose's pitch
+    return np.degrees(np.arcsin(level * np.sin(to_profile)) + azimuth - to_profile)

@@ -1,27 +1,29 @@
-"""KLT tracks of the foreground (section 4.2): the one step that reads the frames."""
+"""KLT trajectories of points on the foreground (section 4.2): the one step that reads frames."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
 from workbench.heads.bluescreen import foreground, has_blue_screen
+from workbench.heads.boxes import to_grey
 
 Boxes = Callable[[], np.ndarray]  # returns (frames, 3): x, y, size; NaN where there is no head
+Mask = Callable[[], np.ndarray]  # returns 1 on the foreground of one frame, and 0 elsewhere
 
 WORKING_SIZE = 250  # a larger foreground is shrunk towards this many pixels across
 PATCH = 8  # pixels on the side of what is followed: a larger patch bends with the face
+REACH = 48  # pixels about the points that KLT is shown
 SPACING = 0.04  # between corners, as a share of the foreground
-CROWD = 0.6  # points that come nearer than this share of the spacing are turning out of view
-QUALITY = 0.005  # of the weakest corner, as a share of the best
+CROWD = 0.6  # points that come nearer than this share of the spacing are turning out of sight
 RESEED = 0.04  # look for new corners when the points have moved this share of the foreground
 
 
 @dataclass(frozen=True)
-class Tracks:
+class Trajectories:
     """Points followed through a clip. A point that is lost never returns."""
 
     ids: list[np.ndarray]  # for each frame, (P,) rising numbers of the points it shows
@@ -49,99 +51,144 @@ class Tracks:
 
 
 def follow_points(
-    frames: Iterable[np.ndarray], boxes: Boxes | None = None, picked: bool = False
-) -> Tracks:
-    """Track corners of the foreground through RGB frames, adding new ones as the head turns.
+    frames: Iterable[np.ndarray],
+    boxes: Boxes | None = None,
+    picked: bool = False,
+    interval: int | None = None,
+) -> Trajectories:
+    """Follow corners of the foreground through RGB frames.
 
-    The foreground is what stands before the blue screen. Without a screen it is the face in
-    `boxes()`, which is called at most once; with neither, nothing is tracked.
+    The foreground is what stands before the blue screen. With no screen, or if the user `picked`
+    a head, it is the face in `boxes()`. With an `interval`, this is the paper's plain KLT, begun
+    afresh every so many frames. With none it is ours, which renews its points as the head turns.
     """
     boxes = cache(boxes) if boxes else None
-    all_ids, all_points = [], []
-    ids, points = np.empty(0, int), np.empty((0, 2), np.float32)
-    size, shrink, issued, seeded, moved = 0.0, 1, 0, 0, 0.0
-    previous = centre = np.empty(0)
-    for index, frame in enumerate(frames):
-        if not size:
-            mask = _foreground(frame, index, boxes, screen := not picked and has_blue_screen(frame))
-            size = float(np.sqrt(mask.sum()))
-            shrink = max(1, round(size / WORKING_SIZE))
+    klt, centre, screen = KLT(), np.zeros(2), False
+    ids, points = [], []
+    for number, frame in enumerate(frames):
+        if not klt.size:
+            screen = not picked and has_blue_screen(frame)
             centre = (np.array(frame.shape[1::-1]) - 1) / 2
-        grey = _texture(frame, shrink)
-        if len(ids) and grey.shape == previous.shape:
-            after, found = _step(previous, grey, points)
-            moved += np.sort(np.abs(after - points)[found].ravel())[-20:][:1].sum()  # a fast one
-            ids, points = ids[found], after[found]
-        else:
-            ids, points = ids[:0], points[:0]
-        if size and (moved * shrink > RESEED * size or len(ids) <= 0.8 * seeded):
-            mask = _foreground(frame, index, boxes, screen, grey.shape)
-            mask = cv2.erode(mask.view(np.uint8), np.ones((PATCH, PATCH), np.uint8))
-            spacing = max(3, round(SPACING * size / shrink))
-            on_head = _in_plain_view(points, mask, spacing)
-            fresh = _corners(grey, mask, points[on_head], spacing)
-            ids = np.concatenate([ids[on_head], issued + np.arange(len(fresh))])
-            points = np.concatenate([points[on_head], fresh])
-            issued, seeded, moved = issued + len(fresh), len(ids), 0.0
-        all_ids.append(ids)
-        all_points.append((points + 0.5) * shrink - 0.5)
-        previous = grey
-    return Tracks(all_ids, all_points, size, centre)
+        box = boxes()[number] if boxes and not screen else np.full(3, np.nan)
+        mask = partial(_foreground, frame, screen, box)
+        klt.size = klt.size or float(np.sqrt(mask().mean() * frame[..., 0].size))
+        if klt.size and interval:
+            klt.restarting(frame, mask, interval)
+        elif klt.size:
+            klt.renewing(frame, mask)
+        ids.append(klt.ids)
+        points.append((klt.points + 0.5) * klt.shrink - 0.5)
+    return Trajectories(ids, points, klt.size, centre)
 
 
-def _texture(frame: np.ndarray, shrink: int) -> np.ndarray:
-    """Fine detail alone. Shading stays put while the skin turns under it, and would drag points."""
-    grey = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
-    if shrink > 1:
-        grey = cv2.resize(grey, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-    return cv2.addWeighted(cv2.GaussianBlur(grey, (3, 3), 0), 3, cv2.blur(grey, (9, 9)), -3, 128)
+class KLT:
+    """Shi and Tomasi's corners, moved from frame to frame by Lucas and Kanade's method."""
+
+    def __init__(self) -> None:
+        self.size = 0.0  # of the foreground, once there is one
+        self.grey = np.empty((0, 0), np.uint8)  # the last frame, shrunk
+        self.points = np.empty((0, 2), np.float32)  # in that picture
+        self.ids = np.empty(0, int)
+        self.issued = 0  # ids given out so far
+        self.frames = 0  # seen so far
+        self.seeded = 0  # how many points the last seeding added or left
+        self.moved = 0.0  # pixels, by the fast points since then
+
+    @property
+    def shrink(self) -> int:
+        return max(1, round(self.size / WORKING_SIZE))
+
+    @property
+    def spacing(self) -> int:
+        return max(3, round(SPACING * self.size / self.shrink))
+
+    def restarting(self, frame: np.ndarray, mask: Mask, interval: int) -> None:
+        """The paper's step. The frame that ends one interval's points begins the next one's."""
+        self._keep(self.ids >= self.issued - self.seeded)
+        self._move(self._shrunk(frame))
+        if self.frames % (interval - 1) == 0:
+            self.seeded = self._seed(self._inside(mask()))
+        self.frames += 1
+
+    def renewing(self, frame: np.ndarray, mask: Mask) -> None:
+        """Our step. It sees fine detail alone, for shading stays put and would drag the points."""
+        grey = self._shrunk(frame)
+        fine, shading = cv2.GaussianBlur(grey, (3, 3), 0), cv2.blur(grey, (9, 9))
+        self._move(cv2.addWeighted(fine, 3, shading, -3, 128))
+        if self.moved * self.shrink <= RESEED * self.size and len(self.ids) > 0.8 * self.seeded:
+            return
+        free = self._inside(mask())
+        columns, rows = self.points.astype(int).T
+        good = free[rows, columns] > 0
+        good[KDTree(self.points).query_pairs(CROWD * self.spacing, output_type="ndarray")] = False
+        self._keep(good)
+        for x, y in self.points.astype(int).tolist():
+            cv2.circle(free, (x, y), self.spacing, 0, cv2.FILLED)
+        self._seed(free)
+        self.seeded, self.moved = len(self.ids), 0.0
+
+    def _shrunk(self, frame: np.ndarray) -> np.ndarray:
+        scale = 1 / self.shrink
+        return cv2.resize(to_grey(frame), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+
+    def _inside(self, mask: np.ndarray) -> np.ndarray:
+        """Where in the shrunken picture a whole patch lies on the foreground."""
+        mask = cv2.resize(mask, self.grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
+        return cv2.erode(mask, np.ones((PATCH, PATCH), np.uint8))
+
+    def _keep(self, which: np.ndarray) -> None:
+        self.ids, self.points = self.ids[which], self.points[which]
+
+    def _seed(self, free: np.ndarray) -> int:
+        """Add the corners that lie in a mask, and count them."""
+        left, top, width, height = cv2.boundingRect(free)
+        part = np.s_[top : top + height, left : left + width]
+        corners = cv2.goodFeaturesToTrack(
+            self.grey[part], 600, 0.005, self.spacing, mask=free[part], blockSize=5
+        )
+        if corners is None:
+            return 0
+        fresh = corners.reshape(-1, 2) + np.array([left, top], np.float32)
+        self.points = np.concatenate([self.points, fresh])
+        self.ids = np.concatenate([self.ids, self.issued + np.arange(len(fresh))])
+        self.issued += len(fresh)
+        return len(fresh)
+
+    def _move(self, grey: np.ndarray) -> None:
+        """Carry the points into the next picture, and drop those that are not found there."""
+        before, self.grey = self.grey, grey
+        if not len(self.ids) or before.shape != grey.shape:
+            self._keep(np.zeros(len(self.ids), bool))
+            return
+        left, top = corner = np.maximum(self.points.min(axis=0) - REACH, 0).astype(int)
+        right, bottom = (self.points.max(axis=0) + REACH).astype(int)
+        part = np.s_[top:bottom, left:right]
+        start = (self.points - corner).astype(np.float32)
+        end, status, error = _lucas_kanade(before[part], grey[part], start, start.copy())
+        self.points = (end + corner).astype(np.float32)
+        inside = ((self.points >= 0) & (self.points < grey.shape[::-1])).all(axis=1)
+        found = (status.ravel() == 1) & (error.ravel() < 25) & inside
+        self._keep(found)
+        fastest = np.sort(np.abs(end - start)[found].ravel())[-20:]
+        self.moved += fastest[0] if len(fastest) else 0
 
 
-def _foreground(
-    frame: np.ndarray, index: int, boxes: Boxes | None, screen: bool, shape: tuple = ()
-) -> np.ndarray:
-    """Where corners may lie, as a mask of the given shape (by default the frame's)."""
-    height, width = shape or frame.shape[:2]
+_lucas_kanade = partial(
+    cv2.calcOpticalFlowPyrLK,
+    winSize=(PATCH, PATCH),
+    maxLevel=3,
+    criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 0.02),
+)
+
+
+def _foreground(frame: np.ndarray, screen: bool, box: np.ndarray) -> np.ndarray:
+    """The person before the screen, or else the face in the box, in a picture about 240 high."""
     step = max(1, len(frame) // 240)
     small = cv2.resize(frame, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_NEAREST)
-    mask = foreground(small).view(np.uint8) if screen else np.zeros(small.shape[:2], np.uint8)
-    if not screen and boxes and np.isfinite(box := boxes()[index] / step).all():
-        cv2.ellipse(mask, ((box[0], box[1]), (0.95 * box[2], 1.2 * box[2]), 0), 1, cv2.FILLED)
-    return cv2.resize(mask, (width, height), interpolation=cv2.INTER_NEAREST).view(bool)
-
-
-def _in_plain_view(points: np.ndarray, mask: np.ndarray, spacing: int) -> np.ndarray:
-    """False for points that left the mask, or crowd together on a surface that turns away."""
-    good = mask[points[:, 1].astype(int), points[:, 0].astype(int)] > 0
-    good[KDTree(points).query_pairs(CROWD * spacing, output_type="ndarray")] = False
-    return good
-
-
-def _corners(grey: np.ndarray, mask: np.ndarray, taken: np.ndarray, spacing: int) -> np.ndarray:
-    """Shi and Tomasi's corners in the mask, (P, 2), apart from each other and from `taken`."""
-    free = mask.copy()
-    for x, y in taken.astype(int).tolist():
-        cv2.circle(free, (x, y), spacing, 0, cv2.FILLED)
-    left, top, width, height = cv2.boundingRect(free)
-    part = np.s_[top : top + height, left : left + width]
-    corners = cv2.goodFeaturesToTrack(
-        grey[part], 600, QUALITY, spacing, mask=free[part], blockSize=5
-    )
-    if corners is None:
-        return taken[:0]
-    return corners.reshape(-1, 2) + np.array([left, top], np.float32)
-
-
-def _step(before: np.ndarray, after: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Lucas and Kanade's step: the points' new places, and which of them were found."""
-    corner = np.maximum(points.min(axis=0) - 48, 0).astype(int)
-    right, bottom = (points.max(axis=0) + 48).astype(int)
-    part = np.s_[corner[1] : bottom, corner[0] : right]
-    start = (points - corner).astype(np.float32)
-    end, found, error = cv2.calcOpticalFlowPyrLK(
-        before[part], after[part], start, start.copy(), winSize=(PATCH, PATCH), maxLevel=3,
-        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 0.02),
-    )  # fmt: skip
-    end = (end + corner).astype(np.float32)
-    inside = ((end >= 0) & (end < after.shape[::-1])).all(axis=1)
-    return end, found.ravel().astype(bool) & inside & (error.ravel() < 25)
+    if screen:
+        return foreground(small).astype(np.uint8)
+    mask = np.zeros(small.shape[:2], np.uint8)
+    if np.isfinite(box).all():
+        x, y, size = box / step
+        cv2.ellipse(mask, ((x, y), (0.95 * size, 1.2 * size), 0), 1, cv2.FILLED)
+    return mask

@@ -1,122 +1,228 @@
-"""Chain the factorized windows of a clip into an angle from the first frame."""
+"""Paper B's stages put together: from frames to an angle from the first frame."""
 
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation, Slerp
 
 from workbench.errors import InputError
 from workbench.media.clips import Clip
-from workbench.rotation.factorization import plane_angle, signed_yaw
-from workbench.rotation.klt import Boxes, Tracks, follow_points
-from workbench.rotation.outliers import Filters
-from workbench.rotation.perspective import adjust, locate
-from workbench.rotation.windows import Window, find_windows, key_frames
+from workbench.rotation import outliers
+from workbench.rotation.factorization import (
+    Factorization,
+    orthographic,
+    plane_angle,
+    scaled_orthographic,
+    signed_yaw,
+)
+from workbench.rotation.klt import WORKING_SIZE, Boxes, Trajectories, follow_points
+from workbench.rotation.perspective import adjust
+from workbench.rotation.windows import (
+    Cutter,
+    Window,
+    adaptive_windows,
+    first_seen,
+    fixed_windows,
+    key_frames,
+    still_until,
+    turned,
+    undo_mirrors,
+)
 
-WINDOW = 50
-ALL_FILTERS = Filters()
-LEAST_CONFIDENCE = 0.3
 TOGETHER = 4  # windows in one bundle adjustment, at most
 KEY_FRAMES = 7  # from each of them
+REACH = 0.5  # degrees for each pixel of the face at which confidence halves; set on BIWI 01 to 10
 
 
 @dataclass(frozen=True)
 class Turn:
     """A clip's rotation. Arrays have one value a frame; angles are degrees from the first frame."""
 
-    yaw: np.ndarray  # signed; NaN where it cannot be trusted
-    confidence: np.ndarray  # 0 to 1: that of the weakest window on the way from the first frame
-    raw: np.ndarray  # signed, trusted or not; NaN only where nothing could be factorized
+    yaw: np.ndarray  # the model's angle; NaN where it cannot be trusted
+    confidence: np.ndarray  # 0 to 1
+    raw: np.ndarray  # trusted or not; NaN only where nothing could be factorized
     unsigned: np.ndarray  # the paper's angle between image planes, from factorization alone
     windows: list[Window]
-    tracks: Tracks
-    time: np.ndarray = field(default_factory=lambda: np.empty(0))  # seconds
+    time: np.ndarray = field(default_factory=lambda: np.empty(0))  # seconds, if from a clip
 
 
 @dataclass(frozen=True)
 class TurnModel:
-    """One choice of paper B's stages, from frames to an angle."""
+    """One choice of paper B's stages. `PAPER` is the published one, and `OURS` the default.
 
-    window: int = WINDOW
-    filters: Filters = ALL_FILTERS
-    perspective: bool = True
+    >>> def low(points):
+    ...     return points[0, :, 1] > 1.2
+    >>> len(PAPER.tuned(filters=[*PAPER.filters, low]).filters)
+    4
+    """
+
+    window: int  # frames
+    restart: bool  # plain KLT, begun afresh in each window, and not ours
+    cut: Cutter
+    filters: Iterable[outliers.OutlierFilter]
+    factorize: Factorization
+    perspective: bool  # correct the factorization for it
+    angle: Callable[[np.ndarray], np.ndarray]  # degrees, of rotations (F, 3, 3) from the first
+    least_confidence: float  # with less, there is no answer
+
+    def __post_init__(self) -> None:
+        if isinstance(self.filters, Iterable):
+            object.__setattr__(self, "filters", tuple(self.filters))
+        least = self.least_confidence
+        rules = {
+            "window must be a whole number of frames, 3 or more": (
+                isinstance(self.window, Integral) and self.window >= 3
+            ),
+            "filters must be a list of functions": (
+                isinstance(self.filters, tuple) and all(map(callable, self.filters))
+            ),
+            "cut, factorize and angle must be functions": (
+                all(map(callable, [self.cut, self.factorize, self.angle]))
+            ),
+            "restart and perspective must be True or False": (
+                self.restart in (True, False) and self.perspective in (True, False)
+            ),
+            "least_confidence must be from 0 to 1": isinstance(least, Real) and 0 <= least <= 1,
+        }
+        for rule, holds in rules.items():
+            if not holds:
+                raise InputError(f"factorization: {rule}")
 
     def tuned(self, **changes: Any) -> "TurnModel":
         """A copy with some stages or settings replaced."""
         known = [each.name for each in fields(self)]
         for name in changes.keys() - known:
-            raise InputError(f"factorization has no setting {name!r}; choose from {known}")
+            raise InputError(f"factorization has no {name!r}; choose from {', '.join(known)}")
         return replace(self, **changes)
+
+    @property
+    def interval(self) -> int | None:
+        """After how many frames KLT begins afresh, if it does."""
+        return self.window if self.restart else None
 
     def measure(self, clip: Clip, boxes: Boxes | None = None, picked: bool = False) -> Turn:
         """The turn in a clip. With no blue screen, or if `picked`, the head is in `boxes()`."""
-        tracks = follow_points(clip, boxes, picked)
-        turn = solve_turn(tracks, self.window, self.filters, self.perspective)
+        turn = self.solve(follow_points(clip, boxes, picked, self.interval))
         return replace(turn, time=clip.times)
 
+    def solve(self, trajectories: Trajectories) -> Turn:
+        """Filter, factorize and chain the windows: the quick part, which needs no frames."""
+        windows = []
+        for window in self.cut(trajectories, self.window, partial(self._window, trajectories)):
+            windows.append(window)
+            if not window.body:  # each window starts from the one before
+                break
+        windows = undo_mirrors(trajectories, windows)
+        solved = [window for window in windows if window.body]
 
-OURS = TurnModel()
-PAPER = TurnModel(filters=Filters(nonrigid=False), perspective=False)
+        first = first_seen(trajectories)
+        rough = np.full((len(trajectories), 3, 3), np.nan)
+        rough[first : first + 1] = np.eye(3)
+        rotations = rough.copy()
+        for window in solved:
+            _chain(rough, window.frames, window.rotations)
+        if self.perspective and solved:
+            _correct(rotations, rough, solved, trajectories)
+        else:
+            rotations = rough
 
+        raw = _angles(self.angle, rotations)
+        confidence = _trust(raw, _angles(self.angle, rough), solved, trajectories.size)
+        yaw = np.where(confidence >= self.least_confidence, raw, np.nan)
+        # It takes no factorization to know that a head which has not moved has not turned.
+        resting = np.arange(first, still_until(trajectories, first, share=0.9) + 1)
+        resting = resting[np.isnan(yaw[resting])]
+        unsigned = plane_angle(rough)
+        yaw[resting] = raw[resting] = unsigned[resting] = 0
+        confidence[resting] = 1
+        return Turn(yaw, confidence, raw, unsigned, windows)
 
-def measure_turn(
-    clip: Clip, boxes: Boxes | None = None, window: int = WINDOW, filters: Filters = ALL_FILTERS
-) -> Turn:
-    """Paper B from frames to angles. `boxes` finds the head if there is no blue screen."""
-    return solve_turn(follow_points((frame for _, frame in clip.stream()), boxes), window, filters)
-
-
-def solve_turn(
-    tracks: Tracks, window: int = WINDOW, filters: Filters = ALL_FILTERS, perspective: bool = True
-) -> Turn:
-    """Filter, factorize, chain and correct for perspective: the quick part, needing no frames."""
-    if window < 3:
-        raise InputError(f"a window of {window} frames cannot be factorized; use 3 or more")
-    resting, windows = find_windows(tracks, window, filters)
-    solved = [each for each in windows if each.factors]
-    rotations, confidence = np.full((len(tracks), 3, 3), np.nan), np.zeros(len(tracks))
-    rotations[resting.start : resting.stop] = np.eye(3)  # that takes no factorization to know
-    confidence[resting.start : resting.stop] = 1
-    start = rotations.copy()
-    for each in solved:
-        assert each.factors
-        new = _chain(rotations, each.frames, each.factors.rotations)
-        confidence[new] = min(confidence[new.start - 1], each.confidence)
-    unsigned, raw = plane_angle(rotations), _yaw(rotations)
-    if perspective and solved:
-        for group in np.array_split(np.arange(len(solved)), -(-len(solved) // TOGETHER)):
-            _refine(start, [solved[number] for number in group], rotations, tracks)
-        plain, raw = raw, _yaw(start)
-        # Perspective is a correction. If it changes the story, neither story can be trusted.
-        travelled = np.nancumsum(np.abs(np.diff(plain, prepend=0)))
-        confidence[np.logical_or.accumulate(np.abs(raw - plain) > 3 + 0.5 * travelled)] = 0
-    yaw = np.where(confidence >= LEAST_CONFIDENCE, raw, np.nan)
-    return Turn(yaw, confidence, raw, unsigned, windows, tracks)
+    def _window(self, trajectories: Trajectories, frames: range) -> Window:
+        ids, points = trajectories.through(frames)
+        removed_by = outliers.apply_filters(self.filters, points / trajectories.size)
+        return Window(frames, ids, points, removed_by).factorized(self.factorize)
 
 
-def _chain(rotations: np.ndarray, frames: range, local: np.ndarray) -> slice:
-    """Carry `rotations` on through a window from its last known frame. Returns the new frames."""
-    link = int(np.flatnonzero(np.isfinite(rotations[frames.start : frames.stop, 0, 0]))[-1])
-    new = slice(frames[link] + 1, frames.stop)
-    rotations[new] = local[link + 1 :] @ local[link].T @ rotations[frames[link]]
-    return new
+PAPER = TurnModel(
+    window=50,
+    restart=True,
+    cut=fixed_windows,
+    filters=outliers.Filters(nonrigid=False),
+    factorize=orthographic,
+    perspective=False,
+    angle=plane_angle,
+    least_confidence=0,
+)
+OURS = TurnModel(
+    window=50,
+    restart=False,
+    cut=adaptive_windows,
+    filters=(outliers.darting, outliers.lagging, outliers.hidden, outliers.nonrigid),
+    factorize=scaled_orthographic,
+    perspective=True,
+    angle=signed_yaw,
+    least_confidence=0.3,
+)
 
 
-def _refine(refined: np.ndarray, windows: list[Window], rough: np.ndarray, tracks: Tracks) -> None:
-    """Carry `refined` on through some windows, with one shape and one lens for all of them."""
-    ids = np.unique(np.concatenate([each.ids[each.removed_by == ""] for each in windows]))
-    keys = np.unique([w.frames[key] for w in windows for key in key_frames(w.kept, KEY_FRAMES)])
-    better, shape, k = adjust(tracks.sightings(ids, keys) - tracks.centre, rough[keys])
-    for each in windows:
-        frames, seen = np.array(each.frames), np.isin(ids, each.ids)
-        key = np.searchsorted(keys, frames)
-        near = rough[frames] @ rough[keys[key]].mT @ better[key]
-        points = tracks.sightings(ids[seen], frames) - tracks.centre
-        _chain(refined, each.frames, locate(points, near, shape[seen], k))
+def solve_turn(trajectories: Trajectories, **changes: Any) -> Turn:
+    """Our method on points that have been followed, with any changes that `tuned` takes."""
+    return OURS.tuned(**changes).solve(trajectories)
 
 
-def _yaw(rotations: np.ndarray) -> np.ndarray:
-    yaw, known = np.full(len(rotations), np.nan), np.isfinite(rotations[:, 0, 0])
+def _chain(rotations: np.ndarray, frames: range, local: np.ndarray) -> None:
+    """Carry `rotations` on through a window, from the last of its frames that is known."""
+    link = np.flatnonzero(np.isfinite(rotations[frames, 0, 0]))[-1]
+    rotations[frames[link + 1 :]] = local[link + 1 :] @ local[link].T @ rotations[frames[link]]
+
+
+def _correct(
+    rotations: np.ndarray, rough: np.ndarray, windows: list[Window], trajectories: Trajectories
+) -> None:
+    """Carry `rotations` on through the windows, with one shape and one lens for every few."""
+    for numbers in np.array_split(range(len(windows)), math.ceil(len(windows) / TOGETHER)):
+        group = [windows[number] for number in numbers]
+        ids = np.unique(np.concatenate([w.ids[w.removed_by == ""] for w in group]))
+        keys = np.unique([w.frames[key] for w in group for key in key_frames(w.kept, KEY_FRAMES)])
+        scene = adjust(trajectories.sightings(ids, keys) - trajectories.centre, rough[keys])
+        # Between the key frames, the correction goes evenly from one's to the next one's.
+        correction = Slerp(keys, Rotation.from_matrix(rough[keys].mT @ scene.R))
+        frames = range(keys[0], keys[-1] + 1)
+        _chain(rotations, frames, rough[frames] @ correction(frames).as_matrix())
+
+
+def _trust(angles: np.ndarray, rough: np.ndarray, windows: list[Window], size: float) -> np.ndarray:
+    """Each frame's confidence: no more than that of the weakest window on the way to it.
+
+    It also falls as the angle widens and as the windows' errors add up, and does so sooner on a
+    face of few pixels. The `rough` angles are those before the correction for perspective.
+    """
+    weakest = np.isfinite(angles).astype(float)
+    drift = np.zeros(len(angles))
+    link = int(weakest.argmax()) if windows else 0
+    for window in windows:
+        new = slice(link + 1, window.frames.stop)
+        weakest[new] = min(weakest[link], window.confidence)
+        doubt = np.sqrt(1 / max(window.confidence, 1e-3) - 1)
+        travel = turned(window.rotations[window.frames.index(link) :])[1:]
+        drift[new] = np.hypot(drift[link], doubt * travel)
+        link = window.frames[-1]
+    strain = np.hypot(np.abs(angles).clip(0, 90), drift) / (REACH * np.clip(size, 1, WORKING_SIZE))
+    confidence = np.fmin(weakest, 1 / (1 + strain**2))
+    # Perspective is a correction. If it changes the story, neither story can be trusted.
+    travelled = np.nancumsum(np.abs(np.diff(rough, prepend=0)))
+    confidence[np.logical_or.accumulate(np.abs(angles - rough) > 3 + 0.5 * travelled)] = 0
+    return confidence
+
+
+def _angles(angle: Callable[[np.ndarray], np.ndarray], rotations: np.ndarray) -> np.ndarray:
+    degrees = np.full(len(rotations), np.nan)
+    known = np.isfinite(rotations[:, 0, 0])
     if known.any():
-        yaw[known] = signed_yaw(rotations[known])
-    return yaw
+        degrees[known] = angle(rotations[known])
+    return degrees

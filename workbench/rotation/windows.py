@@ -1,24 +1,21 @@
-"""Cut a clip's tracks into windows that can be factorized, and judge each one."""
+"""Cut a clip's trajectories into windows, factorize each, and judge it."""
 
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from workbench.rotation.factorization import (
-    Factors,
-    bulge,
-    factorize,
-    measurement_matrix,
-    plane_angle,
-)
-from workbench.rotation.klt import Tracks
-from workbench.rotation.outliers import LEAST_POINTS, Filters
+from workbench.errors import InputError
+from workbench.rotation.factorization import Body, Factorization, measurement_matrix, plane_angle
+from workbench.rotation.klt import Trajectories
+from workbench.rotation.outliers import LEAST_POINTS, name_of
 
 STEP = 0.004  # a frame counts as moving once points have moved this share of the foreground
 LEAST_TURN = 8.0  # degrees; in a smaller turn, depth and angle cannot be told apart
-WIDEST_TURN = 55.0  # degrees; in a wider turn, too few points stay in view
+WIDEST_TURN = 55.0  # degrees; in a wider turn, too few points stay in sight
 GOOD_CONFIDENCE = 0.6
+LEAST_BULGE = 0.1  # with a closer vote, nobody knows which way the head turned
 # Windows to try in turn: length as a share of the usual, and how much of it lies behind.
 CHOICES = [(1, 0), (0.6, 0), (1, 0.5), (0.35, 0), (2, 0), (0.2, 0), (2, 0.5), (0.1, 0), (0.06, 0)]
 CHOICES += [(4, 0), (4, 0.5), (10, 0), (10, 0.5), (40, 0)]
@@ -30,148 +27,159 @@ class Window:
 
     frames: range
     ids: np.ndarray  # (P,) the points seen throughout
-    tracks: np.ndarray  # (F, P, 2) pixels
+    points: np.ndarray  # (F, P, 2) pixels
     removed_by: np.ndarray  # (P,) the name of a filter, or "" for a point that was kept
-    factors: Factors | None  # of the kept points; None if they fix no rigid body
-    confidence: float  # 0 to 1
+    body: Body | None = None  # of the kept points; None if they fix no rigid body
+    confidence: float = 0.0  # 0 to 1
 
     @property
     def kept(self) -> np.ndarray:
-        """The tracks that passed every filter."""
-        return self.tracks[:, self.removed_by == ""]
-
-    def mirrored(self) -> "Window":
-        return replace(self, factors=self.factors and self.factors.mirrored())
+        """The points that passed every filter."""
+        return self.points[:, self.removed_by == ""]
 
     @property
-    def singular_values(self) -> np.ndarray:
-        """Those of the kept points' measurement matrix: a rigid turn has three large ones."""
-        return np.linalg.svdvals(measurement_matrix(self.kept)) if self.kept.size else np.empty(0)
+    def rotations(self) -> np.ndarray:
+        """(F, 3, 3) from the window's first frame; NaN if there is no body."""
+        return self.body.rotations if self.body else np.full((len(self.frames), 3, 3), np.nan)
+
+    def factorized(self, factorize: Factorization) -> "Window":
+        enough = len(self.frames) >= 3 and self.kept.shape[1] >= LEAST_POINTS
+        rotations = factorize(self.kept) if enough else None
+        if rotations is None:
+            return self
+        if np.shape(rotations) != (len(self.frames), 3, 3) or not np.isfinite(rotations).all():
+            raise InputError(f"{name_of(factorize)} must return a 3x3 rotation a frame, or None")
+        body = Body.of(self.kept, np.asarray(rotations))
+        return replace(self, body=body, confidence=_confidence(self.kept, body, factorize))
 
 
-def find_windows(tracks: Tracks, length: int, filters: Filters) -> tuple[range, list[Window]]:
-    """The first frames, in which the head is yet to move, and the windows that follow them.
+Solver = Callable[[range], Window]  # filters and factorizes some frames
+Cutter = Callable[[Trajectories, int, Solver], Iterator[Window]]
 
-    Each window holds the last frame of the one before. The list ends early if one has no answer.
+
+def fixed_windows(trajectories: Trajectories, length: int, solve: Solver) -> Iterator[Window]:
+    """The paper's consecutive intervals of `length` frames. Each begins where the last ended."""
+    frames = range(len(trajectories))
+    for start in frames[first_seen(trajectories) : -1 : length - 1]:
+        yield solve(frames[start : start + length])
+
+
+def adaptive_windows(trajectories: Trajectories, length: int, solve: Solver) -> Iterator[Window]:
+    """Ours: `length` frames in which the head moves, if they can be trusted.
+
+    Otherwise it is the best of some shorter windows, for a fast turn that loses its points, and
+    longer ones, for a slow turn.
     """
-    moving = _moving_frames(tracks)
-    if not moving:
-        return range(0), []
-    windows: list[Window] = []
-    done = 0
-    while done < len(moving) - 1 and (not windows or windows[-1].factors):
-        found, done = _next_window(tracks, moving, done, length, filters)
-        windows.append(found)
-    resting = range(moving[0], moving[1] if windows else _last_seen(tracks, moving[0]) + 1)
-    return resting, _undo_mirrors(tracks, windows)
+    moving = _moving_frames(trajectories)
+    done, last = 0, len(moving) - 1
+    while done < last:
+        tried: dict[range, Window] = {}
+        for share, back in CHOICES:
+            span = max(2, round(share * length) - 1)
+            end = min(done + span - int(back * span), last)
+            final = moving[end] if end < last else still_until(trajectories, moving[end])
+            frames = range(moving[max(end - span, 0)], final + 1)
+            if frames not in tried:
+                tried[frames] = solve(frames)
+            if tried[frames].confidence > GOOD_CONFIDENCE:
+                break
+        best = max(tried.values(), key=lambda window: (window.confidence, window.body is not None))
+        yield best
+        done = bisect_right(moving, best.frames[-1]) - 1
 
 
-def key_frames(tracks: np.ndarray, count: int) -> np.ndarray:
-    """The first and last of tracks (F, P, 2), and some spread evenly over the points' travel."""
-    path = tracks.mean(axis=1)
-    travel = np.cumsum(np.abs(np.diff(path, axis=0, prepend=path[:1])).sum(axis=1))
-    chosen = np.searchsorted(travel, np.linspace(0, travel[-1], count - 1, endpoint=False))
-    return np.union1d(chosen, [len(tracks) - 1])
+def first_seen(trajectories: Trajectories) -> int:
+    """The first frame that has points enough, or the clip's length if none has."""
+    seen = (frame for frame, ids in enumerate(trajectories.ids) if len(ids) >= LEAST_POINTS)
+    return next(seen, len(trajectories))
 
 
-def _moving_frames(tracks: Tracks) -> list[int]:
+def still_until(trajectories: Trajectories, start: int, share: float = 0.8) -> int:
+    """The last frame up to which a `share` of frame `start`'s points are seen not to move."""
+    for frame in range(start + 1, len(trajectories)):
+        _, (before, after) = trajectories.through([start, frame])
+        still = np.abs(after - before).max(axis=1) <= STEP * trajectories.size
+        if still.sum() <= share * len(trajectories.ids[start]):
+            return frame - 1
+    return len(trajectories) - 1
+
+
+def _moving_frames(trajectories: Trajectories) -> list[int]:
     """The first frame with points, and each by which they have moved a step, until all are lost."""
     moving: list[int] = []
-    seen = [frame for frame, ids in enumerate(tracks.ids) if len(ids) >= LEAST_POINTS]
-    for frame in seen:
-        if moving:
-            _, (before, after) = tracks.through([moving[-1], frame])
-            if len(before) < LEAST_POINTS:
-                break
-            if (np.abs(after - before).max(axis=1) > STEP * tracks.size).mean() < 0.2:
-                continue
+    frame = first_seen(trajectories)
+    while frame < len(trajectories):
+        if moving and len(trajectories.through([moving[-1], frame])[0]) < LEAST_POINTS:
+            break
         moving.append(frame)
+        frame = still_until(trajectories, frame) + 1
     return moving
 
 
-def _last_seen(tracks: Tracks, start: int) -> int:
-    """The last frame that still shows most of the points of frame `start`."""
-    ids = tracks.ids
-    return start + sum(np.isin(ids[start], later).mean() > 0.5 for later in ids[start + 1 :])
+def key_frames(points: np.ndarray, count: int) -> np.ndarray:
+    """The first and last frames of points (F, P, 2), and some spread evenly over their travel."""
+    path = points.mean(axis=1)
+    travel = np.cumsum(np.abs(np.diff(path, axis=0, prepend=path[:1])).sum(axis=1))
+    chosen = np.searchsorted(travel, np.linspace(0, travel[-1], count - 1, endpoint=False))
+    return np.union1d(chosen, [len(points) - 1])
 
 
-def _next_window(
-    tracks: Tracks, moving: list[int], done: int, length: int, filters: Filters
-) -> tuple[Window, int]:
-    """The window that carries the angle on from `moving[done]`, and where in `moving` it ends.
-
-    That is `length` moving frames if they can be trusted. Otherwise it is the best of some
-    shorter windows, for a fast turn that loses its points, and longer ones, for a slow turn.
-    """
-    last = len(moving) - 1
-    tried: dict[tuple[int, int], Window] = {}
-    for share, back in CHOICES:
-        span = max(2, round(share * length) - 1)
-        end = min(done + span - int(back * span), last)
-        start = max(end - span, 0)
-        if (start, end) not in tried:
-            final = moving[end] if end < last else _last_seen(tracks, moving[end])
-            frames = range(moving[start], final + 1)
-            tried[start, end] = _factorize_window(tracks, frames, filters)
-            if tried[start, end].confidence > GOOD_CONFIDENCE:
-                break
-    best = max(tried, key=lambda span: (tried[span].confidence, tried[span].factors is not None))
-    return tried[best], best[1]
+def turned(rotations: np.ndarray) -> np.ndarray:
+    """Degrees from the first of some rotations (F, 3, 3) to each, about whatever axis."""
+    trace = np.sum(rotations * rotations[0], axis=(1, 2))
+    return np.degrees(np.arccos(np.clip((trace - 1) / 2, -1, 1)))
 
 
-def _factorize_window(tracks: Tracks, frames: range, filters: Filters) -> Window:
-    ids, points = tracks.through(frames)
-    removed_by = filters.apply(points, tracks.size)
-    kept = removed_by == ""
-    factors = factorize(points[:, kept]) if kept.sum() >= LEAST_POINTS else None
-    confidence = _confidence(points[:, kept], factors) if factors else 0.0
-    return Window(frames, ids, points, removed_by, factors, confidence)
-
-
-def _extent(factors: Factors | None) -> float:
-    """The largest angle from the first frame, in degrees; 0 for no answer."""
-    return np.degrees(Rotation.from_matrix(factors.rotations).magnitude().max()) if factors else 0
-
-
-def _confidence(tracks: np.ndarray, factors: Factors) -> float:
+def _confidence(points: np.ndarray, body: Body, factorize: Factorization) -> float:
     """Near 1 if the turn is wide enough, the body rigid, and random halves of the points agree."""
-    extent = _extent(factors)
-    if extent < LEAST_TURN:
+    extent = turned(body.rotations).max()
+    points = points[key_frames(points, 13)]
+    if extent < LEAST_TURN or len(points) < 3:
         return 0.0
-    random, tracks = np.random.default_rng(0), tracks[key_frames(tracks, 13)]
-    halves = [random.permutation(tracks.shape[1])[::2] for _ in range(8)]
-    doubt = np.mean([abs(_extent(factorize(tracks[:, half])) / extent - 1) for half in halves])
-    misfit = factors.residual / factors.shape[:, :2].std()
+    random = np.random.default_rng(0)
+    halves = [factorize(points[:, random.permutation(points.shape[1])[::2]]) for _ in range(8)]
+    extents = np.array([0 if half is None else turned(half).max() for half in halves])
+    doubt = np.mean(np.abs(extents / extent - 1))
+    misfit = body.residual / body.shape[:, :2].std()
     excess = max(extent / WIDEST_TURN - 1, 0)
     return float(1 / (1 + (doubt / 0.12) ** 2 + (misfit / 0.04) ** 2 + (excess / 0.3) ** 2))
 
 
-def _undo_mirrors(tracks: Tracks, windows: list[Window]) -> list[Window]:
+def undo_mirrors(trajectories: Trajectories, windows: list[Window]) -> list[Window]:
     """Make neighbours agree on depth, and let each run of them vote on which way it bulges."""
     runs: list[list[Window]] = []
     for window in windows:
-        agreement = _depth_agreement(tracks, runs[-1][-1], window) if runs else 0
+        agreement = _depth_agreement(trajectories, runs[-1][-1], window) if runs else 0
         if abs(agreement) > 0.7:
-            runs[-1].append(window if agreement > 0 else window.mirrored())
+            runs[-1].append(window if agreement > 0 else _mirrored(window))
         else:
             runs.append([window])
-    hollow = [sum(bulge(w.factors.shape) for w in run if w.factors) < 0 for run in runs]
-    return [
-        w.mirrored() if flip else w for run, flip in zip(runs, hollow, strict=True) for w in run
-    ]
+    domed = []
+    for run in runs:
+        bulge = sum(window.body.bulge for window in run if window.body)
+        for window in run:
+            confidence = window.confidence if abs(bulge) >= LEAST_BULGE else 0.0
+            domed.append(
+                replace(window if bulge >= 0 else _mirrored(window), confidence=confidence)
+            )
+    return domed
 
 
-def _depth_agreement(tracks: Tracks, before: Window, after: Window) -> float:
+def _mirrored(window: Window) -> Window:
+    return replace(window, body=window.body and window.body.mirrored())
+
+
+def _depth_agreement(trajectories: Trajectories, before: Window, after: Window) -> float:
     """The correlation of the depths that two windows give the second's points where they meet."""
-    if not (before.factors and after.factors):
+    if not (before.body and after.body):
         return 0
-    link, back = before.frames[-1], before.factors.rotations @ before.factors.rotations[-1].T
+    back = before.rotations @ before.rotations[-1].T  # from the frame where they meet
     angles = plane_angle(back)
     first = np.flatnonzero(angles >= min(LEAST_TURN, angles.max()))[-1]
-    ids, points = tracks.through(before.frames[first:])
+    ids, points = trajectories.through(before.frames[first:])
     _, there, here = np.intersect1d(ids, after.ids[after.removed_by == ""], return_indices=True)
     if len(there) < 5:
         return 0
-    then = np.linalg.lstsq(back[first:, :2].reshape(-1, 3), measurement_matrix(points[:, there]))
-    now = after.factors.shape[here] @ after.factors.rotations[link - after.frames.start, 2]
-    return float(np.corrcoef(then[0][2], now)[0, 1])
+    shape = np.linalg.lstsq(np.vstack(back[first:, :2]), measurement_matrix(points[:, there]))[0]
+    N = after.rotations[after.frames.index(before.frames[-1]), 2]
+    return float(np.corrcoef(shape[2], after.body.shape[here] @ N)[0, 1])
