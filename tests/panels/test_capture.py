@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from workbench import datasets, open_clip
+from workbench import Gallery, datasets, open_clip
 from workbench.panels.capture import Upload, new_file
 from workbench.panels.webcam import Webcam
 
