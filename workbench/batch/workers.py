@@ -1,6 +1,7 @@
 """Tracking one input as a job, and spreading jobs over processes or a cluster."""
 
 import io
+import logging
 import os
 import signal
 import threading
@@ -90,13 +91,14 @@ def cluster(address: str) -> Iterator[Executor]:
     """A Dask cluster, as a standard executor."""
     try:
         from distributed import Client
+        from distributed.utils import silence_logging_cmgr
     except ImportError as error:
         raise InputError("--scheduler needs Dask; install this package's `dask` extra") from error
     try:
         client = Client(address, timeout=5, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"{address}: no Dask scheduler answers; check the address") from error
-    with client:
+    with silence_logging_cmgr(logging.CRITICAL), client:  # It logs tracebacks when it is lost.
         yield client.get_executor(pure=False)
 
 
