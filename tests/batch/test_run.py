@@ -180,7 +180,7 @@ def test_a_lost_scheduler_fails_the_rest_without_a_traceback(videos):
         LocalCluster(n_workers=1, threads_per_worker=1, **LOCAL) as cluster,
         half_done(videos, "--scheduler", cluster.scheduler_address) as batch,
     ):
-        cluster.sync(cluster.scheduler.close)
+        cluster.close()
         _, said = batch.communicate(timeout=60)
     assert batch.returncode == 1 and "long.mp4: the cluster was lost" in said
     assert "Traceback" not in said

@@ -144,6 +144,7 @@ def test_a_closed_clip_holds_no_file_and_can_be_used_again(saved, tmp_path):
         frame, unfinished = clip[30], clip.stream()
         next(unfinished)
         assert len(held()) == 2
+        assert np.array_equal(list(clip)[9], clip[9])  # A whole pass lists the frames anew.
     assert not held()
     assert np.array_equal(clip[30], frame) and alike(clip[31], FRAMES[31])
 

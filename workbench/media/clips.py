@@ -129,7 +129,7 @@ class Video(Clip):
         self._lock, self._scaler = threading.RLock(), VideoReformatter()
         self._index: Index | None = None
         self._seeker: Seeker | None = None
-        self._passes: WeakSet[Decoder] = WeakSet()
+        self._readers: WeakSet[Decoder | Seeker] = WeakSet()
         self._last_number, self._last_frame = 0, first
 
     @property
@@ -147,17 +147,15 @@ class Video(Clip):
 
     def close(self) -> None:
         with self._lock:
-            for decoder in self._passes:
-                decoder.close()
-            if self._seeker:
-                self._seeker.decoder.close()
+            for reader in self._readers:
+                reader.close()
             self._seeker = None
 
     def _decode(self) -> Iterator[tuple[float, VideoFrame]]:
         """One pass over the file. It lists the frames as it goes, and has the last word on them."""
         stamps, times, keys = array("q"), array("d"), array("q")
         with closing(Decoder(self.path, self._threads)) as decoder:
-            self._passes.add(decoder)
+            self._readers.add(decoder)
             for time, frame in decoder.timed_frames(self._rate):
                 stamps.append(stamp_of(frame))
                 times.append(time)
@@ -201,6 +199,7 @@ class Video(Clip):
     def _seek(self, index: Index, number: int) -> VideoFrame | None:
         if self._seeker is None or self._seeker.index is not index:
             self._seeker = Seeker(self.path, index, self._threads)
+            self._readers.add(self._seeker)
         return self._seeker.frame(number) if number < len(index.times) else None
 
 

@@ -65,6 +65,9 @@ class Seeker:
         self.next = len(index.stamps)  # The number of the frame that `frames` gives next.
         self.wanted = NO_STAMP
 
+    def close(self) -> None:
+        self.decoder.close()
+
     def frame(self, number: int) -> av.VideoFrame | None:
         """Decode on from the last frame or from a key frame, whichever is nearer."""
         self.wanted = int(self.index.stamps[number])
