@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -92,12 +93,19 @@ def test_a_crop_or_a_rotation_of_ones_own_is_used():
     )
 
 
+def test_ones_own_video_is_measured_whatever_it_is_called(faces, tmp_path):
+    video = shutil.copy(datasets.load("b02-1").source, tmp_path / "b01-1.mp4")
+    own, stored = faces_of({"Ann": {1: video}})["paper"]["Ann"][1], faces["paper"]["b02"][1]
+    assert own.frames == pytest.approx(stored.frames, abs=1)
+
+
 @pytest.mark.parametrize(
     "mistake",
     [
         lambda faces: evaluate(faces, "mine"),
         lambda faces: evaluate(faces, day="next"),
         lambda faces: faces.add(mine=len),
+        lambda faces: faces_of({"Ann": ["a1.mp4"]}),
         lambda faces: PAPER.tuned(metric=len),
         lambda faces: PAPER.tuned(distance="l2"),
         lambda faces: faces.add(mine=PAPER.tuned(crop=lambda frames, heads: frames[:1])),

@@ -94,7 +94,7 @@ METHODS = {"paper": PAPER, "default": DEFAULT}
 class Takes(dict[str, People]):
     """Some people's takes as views: `faces[method][person][take]`. `faces_of` makes one."""
 
-    def __init__(self, people: Mapping[str, Mapping[int, datasets.Recording]]) -> None:
+    def __init__(self, people: Mapping[str, Mapping[int, Any]]) -> None:
         self.people = people
         self.methods: dict[str, Method] = {}
 
@@ -122,8 +122,13 @@ class Takes(dict[str, People]):
         self.methods.update(new)
 
 
-def faces_of(people: Mapping[str, Mapping[int, datasets.Recording]]) -> Takes:
-    """The paper's views and the default's, of `datasets.takes()` or of takes in the same shape."""
+def faces_of(people: Mapping[str, Mapping[int, Any]]) -> Takes:
+    """The paper's views and the default's, of each person's numbered takes.
+
+    `people` is `datasets.takes()`, or videos such as {"Ann": {1: "a1.mp4", 2: "a2.mp4"}, ...}.
+    """
+    if not isinstance(people, Mapping) or not all(isinstance(t, Mapping) for t in people.values()):
+        raise InputError('give each person\'s takes by number, as in {"Ann": {1: "a1.mp4"}}')
     faces = Takes(people)
     faces.add(**METHODS)
     return faces
@@ -151,13 +156,12 @@ def _same_views(one: Method, other: Method) -> bool:
     return replace(one, descriptor=other.descriptor, distance=other.distance) == other
 
 
-def _views(
-    take: datasets.Recording, methods: dict[str, Method], stored: pd.DataFrame
-) -> dict[str, Faces]:
+def _views(take: Any, methods: dict[str, Method], stored: pd.DataFrame) -> dict[str, Faces]:
     """One take's views by each method, decoding it only once where its angles are stored."""
-    clip = open_clip(take.source)  # not `take.clip`, which would keep its decoder
-    bundled = shipped("data/bundled") in getattr(take.source, "parents", ())
-    stored = stored[bundled & (stored["name"] == take.name)]
+    source = getattr(take, "source", take)  # not `take.clip`, which would keep its decoder
+    clip = open_clip(source)
+    bundled = shipped("data/bundled") in getattr(source, "parents", ())
+    stored = stored[stored["name"] == (source.stem if bundled else None)]
     known = {METHODS[name].model: rows for name, rows in stored.groupby("method")}
     models = {name: method.model for name, method in methods.items()}
     tables = {name: known[model] for name, model in models.items() if model in known}
