@@ -130,3 +130,14 @@ def test_enroll_identify_and_forget(capsys):
     assert answer["name"] == "b02" and [name for name, _ in answer["ranking"]] == ["b02", "b01"]
     assert main(["forget", "people.db", "b02"]) == main(identify) == 0
     assert "b02" not in capsys.readouterr().out
+
+
+def test_all_has_a_row_for_each_person_in_each_frame(frames, capsys):
+    save("two.mp4", [np.hstack([frame, frame[:, ::-1]]) for frame in frames])
+    save("none.mp4", [0 * frame for frame in frames])
+    assert main(["track", "two.mp4", "none.mp4", "--all", "-o", "out", "--workers", "1"]) == 0
+    assert "none.mp4: no head found" in capsys.readouterr().err
+    two, none = pd.read_csv("out/two.csv"), pd.read_csv("out/none.csv")
+    assert two.groupby("person").frame.agg(list).tolist() == [list(range(8))] * 2
+    assert list(none) == list(two) and none.empty
+    assert main(["track", "two.mp4", "--all", "--point", "3,4"]) == 2

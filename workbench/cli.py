@@ -41,7 +41,7 @@ model_option = option("--model", metavar="FILE", help="A model from `train` or a
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]}, no_args_is_help=False)
 def commands() -> None:
-    """Track head yaw, and recognise faces from head rotation.
+    """Track which way heads are turned, and recognise faces from head rotation.
 
     An INPUT is a video, a photo or a folder of pictures.
     """
@@ -69,10 +69,11 @@ def lab(arguments: tuple[str, ...], port: int | None) -> None:
 @commands.command()
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @option("-o", "--output", metavar="OUT", help="A CSV file or a folder (default: standard output).")
+@click.option("--all", "everyone", is_flag=True, help="Track everyone, with a column `person`.")
 @option("--method", metavar="NAME", help="robust (the default), templates or factorization.")
 @model_option
 @fps_option
-@option("--point", type=pixel, metavar="X,Y", help="Follow the head here, and not the largest.")
+@option("--point", type=pixel, metavar="X,Y", help="Follow the person at this pixel.")
 @option("--workers", type=click.IntRange(1), metavar="N", help="Cores to use (default: all).")
 @option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 def track(
@@ -82,9 +83,11 @@ def track(
     scheduler: str | None,
     **settings: Any,
 ) -> int:
-    """Write each frame's head yaw as CSV."""
+    """Write each frame's yaw, pitch and roll as CSV."""
     if workers and scheduler:
         raise click.UsageError("a cluster has its own workers, so leave --workers out")
+    if settings["everyone"] and settings["point"]:
+        raise click.UsageError("--all tracks everyone, so leave --point out")
     inputs = tuple(match for name in inputs for match in _matches(name))
     is_folder = output and (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
     with warnings.catch_warnings(action="ignore"):  # They come back as the results' notes.

@@ -103,11 +103,10 @@ def track_all(
 
     In a folder of photos, the first Track has the largest head of each photo, and so on.
     """
-    clip, chosen = open_clip(source, fps=fps), yaw_model(method, model)
-    tracks = _follow_all(clip, chosen, progress)
-    if not tracks:
-        _warn((_few_answers(clip, 0, 0, chosen),))
-    return [replace(each, notes=tuple(clip.notes)) for each in tracks]
+    clip = open_clip(source, fps=fps)
+    tracks = follow_all(clip, yaw_model(method, model), progress)
+    _warn(tracks[0].notes[len(clip.notes) :])
+    return [each for each in tracks if np.isfinite(each.boxes).any()]
 
 
 def estimate(image: Any, method: str | None = None, *, model: Model = None) -> Estimate:
@@ -117,7 +116,7 @@ def estimate(image: Any, method: str | None = None, *, model: Model = None) -> E
 
 def estimate_all(image: Any, method: str | None = None, *, model: Model = None) -> list[Estimate]:
     """An Estimate for each head in one picture, largest first."""
-    everyone = _follow_all(_one_photo(image), yaw_model(method, model), progress=False)
+    everyone = follow_all(_one_photo(image), yaw_model(method, model))
     return [each[0] for each in everyone if np.isfinite(each.raw[0])]
 
 
@@ -128,9 +127,14 @@ def _one_photo(image: Any) -> Clip:
     return clip if clip.files else open_clip(clip[0])
 
 
-def _follow_all(clip: Clip, model: YawModel, progress: bool) -> list[Track]:
+def follow_all(clip: Clip, model: YawModel, progress: bool = False) -> list[Track]:
+    """Everyone's Track. With nobody in view, it is one empty Track whose notes say so."""
     times, seen = observe(clip, model, progress)
-    return [track_of(seen, seen.person == who, times, model, clip.files) for who in seen.people]
+    notes = (*clip.notes, *([] if seen.people else [_few_answers(clip, 0, 0, model)]))
+    tracks = [
+        track_of(seen, seen.person == n, times, model, clip.files) for n in seen.people or [0]
+    ]
+    return [replace(each, notes=notes) for each in tracks]
 
 
 def _follow_one(clip: Clip, model: YawModel, point: Point | None, progress: bool) -> Track:
@@ -161,6 +165,7 @@ def _factorize(clip: Clip, model: TurnModel, point: Point | None, progress: bool
     if clip.files is not None:
         raise InputError(f"{clip.name}: factorization needs a video; give these frames' fps")
     check_point(point, default_model())
+    len(clip)  # keeps a generator's frames, which are read twice
 
     def boxes() -> np.ndarray:
         return _follow_one(clip, default_model(), point, progress).boxes

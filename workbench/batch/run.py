@@ -51,6 +51,7 @@ def track_many(
     model: str | Path | None = None,
     fps: float | None = None,
     point: tuple[float, float] | None = None,
+    everyone: bool = False,
     workers: int | None = None,
     executor: Executor | None = None,
     progress: bool = False,
@@ -58,13 +59,15 @@ def track_many(
     """Write a CSV for each source into `folder`, and return what became of each, in order.
 
     The work goes to `workers` single-threaded processes (by default every core is used), or to
-    any `executor`, whose workers must see the sources at the same paths.
+    any `executor`, whose workers must see the sources at the same paths. `everyone` is `--all`.
     """
+    if everyone and point is not None:
+        raise InputError("a point would have no effect when everyone is tracked; leave it out")
     chosen = choose_model(method, model)
-    settings = {"model": chosen, "fps": fps, "point": point}
+    settings = {"model": chosen, "fps": fps, "point": point, "everyone": everyone}
     models = [*sorted(shipped("data/models").glob("*.*")), *([Path(model)] if model else [])]
     contents = [_digest(file.read_bytes()) for file in models]
-    recipe = _digest([version("head-rotation-workbench"), method, fps, point, contents])
+    recipe = _digest([version("head-rotation-workbench"), method, fps, point, everyone, contents])
 
     paths = list(dict.fromkeys(map(_absolute, sources)))
     outputs = _Outputs(Path(folder), paths, recipe)

@@ -30,27 +30,39 @@ class Result(NamedTuple):
 Results = Generator[tuple[str, Result], None, None]
 
 
-def track_one(source: str, fps: float | None = None, threads: int = 1, **settings: Any) -> Result:
+def track_one(
+    source: str,
+    method: str | None = None,
+    model: Any = None,
+    fps: float | None = None,
+    point: tuple[float, float] | None = None,
+    everyone: bool = False,
+    threads: int = 1,
+    progress: bool = False,
+) -> Result:
     """Track with `threads` for decoding. The rest is too small to gain from more than one."""
     # These load slowly, and a new worker must first reach `_start_worker`.
     import cv2
     from threadpoolctl import threadpool_limits
 
     from workbench.media.clips import open_clip
-    from workbench.tracking import track
+    from workbench.media.output import write_csv
+    from workbench.results import table_of
+    from workbench.tracking import follow_all, track, yaw_model
 
     cv2.setNumThreads(1)
     with open_clip(source, fps, threads=threads) as clip, threadpool_limits(1):
         clip.name = source  # Two inputs may have one name, and the notes must tell them apart.
-        result = track(clip, **settings)
+        if everyone:
+            tracks = follow_all(clip, yaw_model(method, model), progress)
+            table = table_of(tracks)
+        else:
+            tracks = [track(clip, method, model=model, point=point, progress=progress)]
+            table = tracks[0].to_frame()
     text = io.StringIO()
-    result.to_csv(text)
+    write_csv(table, text)
     error = f"{source}: part of it could not be read; its CSV has the rest" if clip.broken else ""
-    return Result(
-        text.getvalue().encode(errors="backslashreplace"),
-        tuple(result.notes),
-        error,
-    )
+    return Result(text.getvalue().encode(errors="backslashreplace"), tracks[0].notes, error)
 
 
 def run_on(executor: Executor, sources: list[str], settings: dict) -> Results:

@@ -34,6 +34,7 @@ def measure(
     already; `model` is then the track's own, or a tuned copy of it.
     """
     clip = open_clip(source)
+    len(clip)  # keeps a generator's frames, to be shown later
     model = tracking.yaw_model(None, model or (track.model if track is not None else None))
     if track is None:
         track = tracking.track(clip, model=model)
