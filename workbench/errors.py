@@ -1,7 +1,10 @@
-"""The one exception that a user's mistake raises."""
+"""The one exception that a user's mistake raises, and the checks of arguments that raise it."""
 
+from collections.abc import Mapping
 from numbers import Integral, Real
 from typing import Any
+
+Limits = tuple[float, float]
 
 
 class InputError(ValueError):
@@ -16,3 +19,18 @@ def check_number(name: str, value: Any, low: float, high: float) -> None:
         raise InputError(f"{name}={value!r:.40} is of the wrong kind; give {kind}")
     if not low <= float(value) <= high:
         raise InputError(f"{name}={value} is out of range; give {low:g} to {high:g}")
+
+
+def check_changes(
+    now: Mapping[str, Any], changes: Mapping[str, Any], limits: Mapping[str, Limits]
+) -> None:
+    """Refuse a change to a model unless the new value is of the kind that it has `now`."""
+    for name, value in changes.items():
+        if name not in now:
+            raise InputError(f"this model has no {name!r}; choose from {', '.join(now)}")
+        if name in limits:
+            check_number(name, value, *limits[name])
+        elif isinstance(now[name], bool) and value not in (True, False):
+            raise InputError(f"{name}={value!r:.40} is not a switch; give True or False")
+        elif callable(now[name]) and not callable(value):
+            raise InputError(f"{name}={value!r:.40} is not a stage; give a function")

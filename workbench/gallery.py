@@ -27,7 +27,12 @@ def find_faces(
 ) -> Faces:
     """A few views by angle of the head that `track` follows, in a video or in photos."""
     clip = open_clip(source, fps=fps)
-    found = track(clip, point=point, model=model)
+    len(clip)  # keeps a generator's frames, which are read twice
+    return faces_in(clip, track(clip, point=point, model=model))
+
+
+def faces_in(clip: Clip, found: Track) -> Faces:
+    """The same, for a head that has been tracked already."""
     yaw = np.where(np.isfinite(found.boxes[:, 0]), found.yaw, np.nan)
     if np.isnan(yaw).all():
         raise InputError(f"{clip.name}: no face found; use a clip or photo that shows one clearly")

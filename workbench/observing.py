@@ -9,11 +9,11 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from workbench.errors import InputError, check_number
-from workbench.heads.boxes import Box, Head, combine, crop
+from workbench.heads.boxes import Head, combine
 from workbench.heads.follow import Follower
 from workbench.media.clips import Clip
 from workbench.recognition.descriptor import default_recogniser
-from workbench.recognition.views import CROP_MARGIN, CROP_PIXELS
+from workbench.recognition.views import upright_crop
 from workbench.yaw import stages
 from workbench.yaw.model import YawModel
 
@@ -25,7 +25,7 @@ FEWEST = 8  # sightings that it takes to tell whether a face moves
 
 def describe(picture: np.ndarray, head: Head) -> np.ndarray:
     """The descriptor by which the follower knows a face again."""
-    face = crop(picture, Box(*head.box).scaled(CROP_MARGIN), CROP_PIXELS, head.lean)
+    face = upright_crop(picture, head.box, head.lean)
     yaw = np.degrees(np.arcsin(-head.rotation[0, 2]))
     return default_recogniser().descriptor(face, yaw)
 

@@ -78,11 +78,6 @@ class Track(Pose[np.ndarray]):
         return np.asarray(self.head.box)
 
     @property
-    def rolls(self) -> np.ndarray:
-        """(n,) degrees by which the crown leans anticlockwise in the picture."""
-        return self.head.lean
-
-    @property
     def rotations(self) -> np.ndarray:
         """(n, 3, 3), with the columns ears, up and nose: for any other convention of angles."""
         return rotations_from(self.yaw, self.pitch, self.roll)

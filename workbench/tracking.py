@@ -72,7 +72,6 @@ def track(
     model: Model = None,
     fps: float | None = None,
     point: Point | None = None,
-    finder: Any = None,
     progress: bool = False,
 ) -> Track:
     """Track one head through a video, a folder of photos, a clip, or RGB frames with `fps`.
@@ -82,7 +81,6 @@ def track(
     people, the one who is mostly there and largest is followed, or the one at `point` (x, y).
     """
     clip, chosen = open_clip(source, fps=fps), choose_model(method, model)
-    chosen = chosen.tuned(crop=finder) if finder else chosen
     if isinstance(chosen, TurnModel):
         result = _factorize(clip, chosen, point, progress)
     else:

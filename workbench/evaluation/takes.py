@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from workbench import datasets
-from workbench.errors import InputError
+from workbench.errors import InputError, check_changes
 from workbench.heads import bluescreen
 from workbench.heads.boxes import Box, crop
 from workbench.media.clips import Clip, open_clip
@@ -75,15 +75,8 @@ class Method:
 
     def tuned(self, **changes: Any) -> "Method":
         """A copy with some stages replaced."""
-        known = [each.name for each in fields(self)]
-        for name in changes.keys() - known:
-            raise InputError(f"recognition has no {name!r}; choose from {', '.join(known)}")
-        method = replace(self, **changes)
-        if not all(map(callable, [method.crop, method.descriptor, method.distance])):
-            raise InputError("recognition: crop, descriptor and distance must be functions")
-        if not isinstance(method.pixels, int) or method.pixels < 1:
-            raise InputError("recognition: pixels must be a whole number, 1 or more")
-        return method
+        check_changes(vars(self), changes, {"pixels": (1, 4096)})
+        return replace(self, **changes)
 
 
 PAPER = Method(turn.PAPER, screen_crops, 128, colours, l1_distance)

@@ -3,7 +3,7 @@
 import ipywidgets as widgets
 
 from workbench.errors import InputError
-from workbench.gallery import Gallery, find_faces
+from workbench.gallery import Gallery, faces_in
 from workbench.panels.base import Panel
 from workbench.panels.ownvideo import OwnVideo
 from workbench.plots.pictures import Picture, tile
@@ -34,10 +34,9 @@ class Reception(Panel):
         )
 
     def enroll(self) -> None:
-        video, name = self.video.on_screen, self["name"].strip()
-        faces = find_faces(video.clip, point=video.point)
+        name, faces = self["name"].strip(), self._faces()
         added = self.gallery.enroll(name, faces)
-        self._show(f"Added {added} views of {name} from {video.clip.name}", faces)
+        self._show(f"Added {added} views of {name} from {self.video.on_screen.clip.name}", faces)
 
     def undo(self) -> None:
         self._show(f"Took back the views just added to {self.gallery.undo()}")
@@ -50,10 +49,16 @@ class Reception(Panel):
     def identify(self) -> None:
         if not self.gallery.names:
             raise InputError(f"{self.gallery.path.name}: nobody is enrolled; enroll someone")
-        video = self.video.on_screen
-        faces = find_faces(video.clip, point=video.point)
+        faces = self._faces()
         match = self.gallery.identify(faces)
-        self._show(f"{video.clip.name} shows {match.name or 'a stranger'}", faces, match)
+        self._show(
+            f"{self.video.on_screen.clip.name} shows {match.name or 'a stranger'}", faces, match
+        )
+
+    def _faces(self) -> Faces:
+        """Views of the person on show. A gallery's angles ignore the panel's zero."""
+        video = self.video.on_screen
+        return faces_in(video.clip, video.track.refiltered(video.given.tuned(zero=0)))
 
     def _show(self, note: str, faces: Faces | None = None, match: Match | None = None) -> None:
         with self._holding():

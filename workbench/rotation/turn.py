@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
-from workbench.errors import InputError
+from workbench.errors import InputError, check_changes
 from workbench.media.clips import Clip
 from workbench.rotation import outliers
 from workbench.rotation.factorization import (
@@ -64,40 +63,20 @@ class TurnModel:
     window: int  # frames
     restart: bool  # plain KLT, begun afresh in each window, and not ours
     cut: Cutter
-    filters: Iterable[outliers.OutlierFilter]
+    filters: tuple[outliers.OutlierFilter, ...]
     factorize: Factorization
     perspective: bool  # correct the factorization for it
     angle: Callable[[np.ndarray], np.ndarray]  # degrees, of rotations (F, 3, 3) from the first
     least_confidence: float  # with less, there is no answer
 
-    def __post_init__(self) -> None:
-        if isinstance(self.filters, Iterable):
-            object.__setattr__(self, "filters", tuple(self.filters))
-        least = self.least_confidence
-        rules = {
-            "window must be a whole number of frames, 3 or more": (
-                isinstance(self.window, Integral) and self.window >= 3
-            ),
-            "filters must be a list of functions": (
-                isinstance(self.filters, tuple) and all(map(callable, self.filters))
-            ),
-            "cut, factorize and angle must be functions": (
-                all(map(callable, [self.cut, self.factorize, self.angle]))
-            ),
-            "restart and perspective must be True or False": (
-                self.restart in (True, False) and self.perspective in (True, False)
-            ),
-            "least_confidence must be from 0 to 1": isinstance(least, Real) and 0 <= least <= 1,
-        }
-        for rule, holds in rules.items():
-            if not holds:
-                raise InputError(f"factorization: {rule}")
-
     def tuned(self, **changes: Any) -> "TurnModel":
         """A copy with some stages or settings replaced."""
-        known = [each.name for each in fields(self)]
-        for name in changes.keys() - known:
-            raise InputError(f"factorization has no {name!r}; choose from {', '.join(known)}")
+        check_changes(vars(self), changes, {"window": (3, 10**6), "least_confidence": (0.0, 1.0)})
+        filters = changes.get("filters", self.filters)
+        filters = tuple(filters) if isinstance(filters, Iterable) else filters
+        if not isinstance(filters, tuple) or not all(map(callable, filters)):
+            raise InputError(f"filters={filters!r:.40} is not a list of functions; give one")
+        changes["filters"] = filters
         return replace(self, **changes)
 
     @property
@@ -152,7 +131,7 @@ PAPER = TurnModel(
     window=50,
     restart=True,
     cut=fixed_windows,
-    filters=outliers.Filters(nonrigid=False),
+    filters=(outliers.jumps, outliers.stationary, outliers.hidden),
     factorize=orthographic,
     perspective=False,
     angle=plane_angle,

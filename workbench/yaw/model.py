@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workbench.datasets import Views
-from workbench.errors import InputError, check_number
+from workbench.errors import InputError, check_changes
 from workbench.heads.boxes import Box, Head
 from workbench.heads.edges import edge_crop
 from workbench.yaw import kalman, saving, stages, templates
@@ -19,7 +19,6 @@ from workbench.yaw.templates import correlation, unit_length
 WIDEST = 120.0  # degrees; an answer beyond this is the RBFN extrapolating, not a head's angle
 
 STAGES = (*saving.STAGES, "regressor")
-SWITCHES = ("kalman", "average", "causal")
 LIMITS = {  # of the settings that are numbers
     "resolution": (2, 512),
     "bases": (1, 10_000),
@@ -135,8 +134,7 @@ class YawModel:
         >>> YawModel().tuned(eta=1e-5, average=False)
         <YawModel: edge_crop, grey_pixels, correlation, RBFN, kalman_filter>
         """
-        for name, value in changes.items():
-            _check(name, value)
+        self._check(changes)
         switched_on = {"kalman": "filter" in changes, "average": "angle_filter" in changes}
         own: dict[str, Any] = {name: True for name, on in switched_on.items() if on}
         own |= {f.name: changes[f.name] for f in fields(self) if f.name in changes}
@@ -150,6 +148,16 @@ class YawModel:
         if shape := {name: value for name, value in changes.items() if name not in own}:
             model = replace(model, regressor=replace(model.regressor, **shape))
         return model._fitted_again(set(changes)) if len(self.templates) else model
+
+    def _check(self, changes: dict[str, Any]) -> None:
+        now = {name: getattr(self, name, None) for name in [*self.tunable, *LIMITS, "causal"]}
+        check_changes(now, {k: v for k, v in changes.items() if not stages.finder_of(v)}, LIMITS)
+        regressor = changes.get("regressor", self.regressor)
+        if not (hasattr(regressor, "fit") and hasattr(regressor, "predict")):
+            raise InputError(f"{regressor!r:.40} is no regressor; give one with fit and predict")
+        angles = np.asarray(changes.get("angles", self.angles))
+        if angles.ndim != 1 or len(angles) < 2 or angles.dtype.kind not in "if":
+            raise InputError(f"angles={angles!r:.40} is no list of angles; give two or more")
 
     def _fitted_again(self, changed: set[str]) -> "YawModel":
         if remade := changed & {"sample", "similarity", "resolution", "angles"}:
@@ -257,23 +265,6 @@ class YawModel:
                 f"{path}: damaged, or not a yaw model; make one with `workbench train`"
             ) from error
         return model
-
-
-def _check(name: str, value: Any) -> None:
-    """Refuse a setting or a stage of the wrong kind."""
-    if name in LIMITS:
-        check_number(name, value, *LIMITS[name])
-    elif name in SWITCHES and not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name}={value!r:.40} is not a switch; give True or False")
-    elif name == "regressor" and not (hasattr(value, "fit") and hasattr(value, "predict")):
-        raise InputError(f"{value!r:.40} is not a regressor; give an object with fit and predict")
-    elif name in saving.STAGES and not (callable(value) or stages.finder_of(value)):
-        raise InputError(f"{name}={value!r:.40} is not a stage; give a function")
-    elif name == "angles":
-        if np.ndim(value) != 1 or len(value) < 2:
-            raise InputError(f"angles={value!r:.40} is too few; list two or more, in degrees")
-        for angle in value:
-            check_number("an angle", angle, -180.0, 180.0)
 
 
 # The default method, unfitted. Paper A's is `YawModel()`.
