@@ -62,7 +62,7 @@ def test_a_point_or_a_click_picks_another_person(pair):
     panel = Scrubber(wb.open_clip(pair, fps=FPS))
     click(panel, panel.view.picture.ax, 480, 90)
     np.testing.assert_array_equal(panel.track.yaw, picked.yaw)
-    with pytest.warns(UserWarning, match=r"no head found at \(320, 250\)"):
+    with pytest.warns(UserWarning, match="no head found at 320,250"):
         assert np.isnan(wb.track(pair[:3], fps=FPS, point=(320, 250)).yaw).all()
 
 

@@ -152,20 +152,20 @@ def read_pose(
     model: YawModel, head: Head, responses: np.ndarray, times: np.ndarray | None = None
 ) -> Pose[np.ndarray]:
     """The angles of stacked heads with responses (n, k). Given their times, they are filtered."""
-    yaw = raw = model.read(responses)
-    answered = np.isfinite(raw)
+    if times is None:  # photos
+        model, times = replace(model, kalman=False, average=False), np.arange(len(responses))
+    filtered = model.filtered(responses, times)
+    answered = np.isfinite(filtered.raw)
     vertical = np.where(answered[:, None], head.rotation[:, 1], np.nan)
-    if times is not None:
-        yaw = model.filtered(responses, times).yaw
-        if model.kalman:
-            vertical = for_vertical(model).run(model.filter, vertical, times)
-        if model.average:
-            parts = [model.run(model.angle_filter, part, times) for part in vertical.T]
-            vertical = np.column_stack(parts)
+    if model.kalman:
+        vertical = for_vertical(model).run(model.filter, vertical, times)
+    if model.average:
+        parts = [model.run(model.angle_filter, part, times) for part in vertical.T]
+        vertical = np.column_stack(parts)
     pitch, roll = pitch_and_roll(vertical)
     likeness = responses.max(axis=1).clip(0, 1)  # a plain crop has no confidence of its own
     confidence = np.where(np.isnan(head.confidence), likeness, head.confidence)
-    return Pose(yaw, pitch, roll, raw, np.where(answered, confidence, 0.0), head)
+    return Pose(filtered.yaw, pitch, roll, filtered.raw, np.where(answered, confidence, 0.0), head)
 
 
 def for_vertical(model: YawModel) -> YawModel:

@@ -148,11 +148,11 @@ def _follow_one(clip: Clip, model: YawModel, point: Point | None, progress: bool
 
     notes, answers = [], int(np.isfinite(result.raw).sum())
     if point is not None and seen.people and not answers:
-        notes.append(f"{clip.name}: no head found at {tuple(point)}; give a pixel on a face")
+        notes.append(f"{clip.name}: no head found at {point[0]:g},{point[1]:g}; point at a face")
     elif point is None and len(seen.people) > 1:
         notes.append(
-            f"{clip.name}: other faces were in view too; choose one with a point, "
-            "or track them all with track_all (--all)"
+            f"{clip.name}: other faces were in view too, and the one that is mostly there and "
+            "largest is used; when tracking, choose another with a point, or take them all"
         )
     elif answers < len(times) / 2:
         notes.append(_few_answers(clip, answers, len(times), model))

@@ -8,6 +8,8 @@ count time in such frames, and one setting smooths alike at any frame rate. NaN 
 frame, going in and coming out.
 """
 
+import math
+
 import numpy as np
 from scipy.linalg import solveh_banded
 
@@ -33,7 +35,9 @@ class KalmanFilter:
     def __init__(self, R: np.ndarray, eta: float = ETA) -> None:
         k = self.k = len(R)
         self.R = R + QUIETEST * np.eye(k)
+        self.I = np.eye(2 * k)
         self.H = np.eye(k, 2 * k)
+        self.D = np.eye(2 * k, k=k)  # adds each velocity to its position
         self.Q = eta * np.diag([0.0] * k + [1.0] * k)
         self.y = np.zeros(2 * k)
         self.P = np.eye(2 * k)
@@ -54,7 +58,7 @@ class KalmanFilter:
 
     def predict(self, dt: float, z: np.ndarray) -> None:
         """Move the state on by dt paper frames. The paper's filter does not look at z for this."""
-        F = np.eye(2 * self.k) + dt * np.eye(2 * self.k, k=self.k)
+        F = self.I + dt * self.D
         self.y = F @ self.y  #                        y = F y
         self.P = F @ self.P @ F.T + dt * self.Q  #    P = F P F' + Q
 
@@ -62,7 +66,7 @@ class KalmanFilter:
         H, P, R = self.H, self.P, self.R
         K = self.K = np.linalg.solve(H @ P @ H.T + R, H @ P).T  # K = P H' (H P H' + R)^-1
         self.y = self.y + K @ (z - H @ self.y)  #                 y = y + K (z - H y)
-        A = np.eye(2 * self.k) - K @ H
+        A = self.I - K @ H
         self.P = A @ P @ A.T + K @ R @ K.T  #                     P = (I - K H) P, kept symmetric
 
 
@@ -73,12 +77,12 @@ class AdaptiveFilter(KalmanFilter):
 
     def predict(self, dt: float, z: np.ndarray) -> None:
         dt = max(dt, SHORTEST_STEP)
-        fading = np.diag([1.0] * self.k + [np.exp(-dt / COASTING)] * self.k)
-        F = np.eye(2 * self.k) + dt * np.eye(2 * self.k, k=self.k)
+        fading = np.diag([1.0] * self.k + [math.exp(-dt / COASTING)] * self.k)
+        F = self.I + dt * self.D
         self.y = F @ fading @ self.y
 
         miss = z - self.H @ self.y
-        keep = np.exp(-dt / PAPER_FPS / MEMORY)
+        keep = math.exp(-dt / PAPER_FPS / MEMORY)
         self.surprise = keep * self.surprise + (1 - keep) * (miss @ miss)
         Q = self.Q * (1 + self.surprise / BRISK**2)
         self.P = F @ (fading @ self.P @ fading + dt * Q) @ F.T
@@ -164,7 +168,7 @@ def _briskness(path: np.ndarray, dt: np.ndarray) -> np.ndarray:
     """At each inner point (n - 2,), the mean of (acceleration / BRISK)^2 within MEMORY of it."""
     velocity = np.diff(path, axis=0) / dt[:, None]
     acceleration = 2 * np.diff(velocity, axis=0) / (dt[:-1] + dt[1:])[:, None]
-    total = np.append(0, np.cumsum(np.sum((acceleration / BRISK) ** 2, axis=1)))
+    total = np.append(0, np.cumsum(np.vecdot(acceleration, acceleration))) / BRISK**2
     seconds = np.cumsum(dt[:-1]) / PAPER_FPS
     first = np.searchsorted(seconds, seconds - MEMORY)
     last = np.searchsorted(seconds, seconds + MEMORY)

@@ -35,6 +35,7 @@ LIMITS = {  # of the settings that are numbers
 class Filtered(NamedTuple):
     """A recording at each stage of the filtering."""
 
+    raw: np.ndarray  # (n,) the yaw with neither filter
     responses: np.ndarray  # (n, k) scaled to unit length, then Kalman filtered
     predicted: np.ndarray  # (n,) the regressor's yaw for those
     yaw: np.ndarray  # (n,) after the running average
@@ -204,7 +205,7 @@ class YawModel:
     def predict(self, responses: np.ndarray) -> np.ndarray:
         """The regressor's yaw in degrees (n,) for responses (n, k), however wild."""
         yaw = np.full(len(responses), np.nan)
-        known = np.isfinite(responses).all(axis=1)
+        known = np.isfinite(responses[:, 0])
         if known.any():
             yaw[known] = np.ravel(self.regressor.predict(unit_length(responses[known])))
         return yaw - self.zero
@@ -219,18 +220,18 @@ class YawModel:
 
     def filtered(self, responses: np.ndarray, times: np.ndarray) -> Filtered:
         """Run a recording's responses (n, k), at times (n,) in seconds, through both filters."""
-        answered = np.isfinite(self.read(responses))
-        responses = np.where(answered[:, None], unit_length(responses), np.nan)
+        raw = self.read(responses)
+        responses = np.where(np.isnan(raw)[:, None], np.nan, unit_length(responses))
         if self.kalman:
             responses = self.run(self.filter, responses, times)
         yaw = predicted = self._possible(self.predict(responses))
         if self.average:
             yaw = self.run(self.angle_filter, predicted, times)
-        return Filtered(responses, predicted, yaw)
+        return Filtered(raw, responses, predicted, yaw)
 
     def run(self, stage: stages.Filter, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         """Pass a filter the frames that have values. The others stay NaN."""
-        known = np.isfinite(values.reshape(len(values), -1)).all(axis=1)
+        known = np.isfinite(values.reshape(len(values), -1)[:, 0])
         filtered = np.full(values.shape, np.nan)
         if known.any():
             filtered[known] = self.call(stage, values[known], times[known])

@@ -65,4 +65,7 @@ class RBFN:
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         """Yaw in degrees (n,) for unit responses (n, k)."""
-        return gaussians(x, self.centres, self.spread) @ self.weights
+        blocks = np.array_split(x, len(x) // 1000 + 1)  # each fits in the processor's cache
+        return np.concatenate(
+            [gaussians(b, self.centres, self.spread) @ self.weights for b in blocks]
+        )
