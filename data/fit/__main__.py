@@ -1,41 +1,69 @@
 """Fit every shipped model from nothing: `python -m data.fit`, with WORKBENCH_DATA set."""
 
+import argparse
 import os
-import subprocess
-import sys
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from concurrent.futures import Future, ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import cv2
-
-from data.fit import stages
+from data.fit import recogniser
+from data.fit.stages import FIRST, SECOND, Fit, one_thread
 from workbench.evaluation.yaw import paper_model
 
 DATA = Path(__file__).parents[1]
-# Each folder of models, and the people of Pointing'04 that it sees. The folds are for measuring.
-PEOPLE = {"models": range(1, 16), "folds/0": range(2, 16, 2), "folds/1": range(1, 16, 2)}
+MODELS = DATA / "models"
+
+
+def fit_networks(fit: Fit, helper: ProcessPoolExecutor) -> None:
+    """This process trains the shipped inspector, which takes longest. The helper does the rest."""
+    jobs = [helper.submit(fit.render_portraits, FIRST)]
+    fit.render_figures(FIRST)
+    fit.draw_backgrounds()
+    finish(jobs)
+
+    jobs = [
+        helper.submit(fit.learn_from_renders, "scanner", 10_000),
+        helper.submit(fit.render_portraits, SECOND),
+        helper.submit(fit.render_figures, SECOND),
+        helper.submit(fit.render_fairface),
+    ]
+    fit.learn_from_renders("inspector", 12_000)
+    finish(jobs)
+    fit.label()
+
+    jobs = [helper.submit(fit.learn_from_everyone, "scanner", 16_000, [0, 1], MODELS)]
+    for half in (0, 1):  # the folds are only for measuring, so they get fewer steps
+        folder = DATA / "folds" / str(half)
+        jobs += [
+            helper.submit(fit.learn_from_everyone, "scanner", 1500, [half], folder),
+            helper.submit(fit.learn_from_everyone, "inspector", 3000, [half], folder),
+            helper.submit(fit.fit_yaw_model, folder),
+        ]
+    fit.learn_from_everyone("inspector", 25_000, [0, 1], MODELS)
+    finish(jobs)
+    fit.fit_yaw_model(MODELS)
+
+
+def finish(jobs: list[Future]) -> None:
+    """Wait for the helper, and raise what it raised."""
+    for job in jobs:
+        job.result()
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description="Replaces data/models and data/folds.")
+    parser.add_argument("--size", type=float, default=1, help="0.04 makes a quick, poor trial")
+    size = parser.parse_args().size
     outside = Path(os.environ["WORKBENCH_DATA"])
-    paper_model().save(DATA / "models" / "templates.npz")
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", LP_NUM_THREADS="0")
-    pool = ProcessPoolExecutor(3, get_context("spawn"), cv2.setNumThreads, (1,))
-    with TemporaryDirectory() as folder, pool:
-        work = Path(folder)
-        add_real_people = partial(stages.add_real_people, work, outside)
-        for together in (
-            [partial(stages.render, work, outside, seed) for seed in stages.SEEDS],
-            [partial(stages.fit_inspector, work), partial(stages.fit_scanner, work)],
-            [partial(add_real_people, people, DATA / name) for name, people in PEOPLE.items()],
-        ):
-            for job in [pool.submit(step) for step in together]:
-                job.result()
-    for module in ("data.fit.recogniser", "workbench.evaluation.takes"):  # both use the tracker
-        subprocess.run([sys.executable, "-m", module], check=True)
+    os.environ["LP_NUM_THREADS"] = "0"  # Mesa's renderer
+    one_thread()
+
+    paper_model().save(MODELS / "templates.npz")
+    helper = ProcessPoolExecutor(1, get_context("spawn"), one_thread)
+    with TemporaryDirectory() as work, helper:
+        fit_networks(Fit(Path(work), outside, size), helper)
+    recogniser.main(outside)
 
 
 if __name__ == "__main__":

@@ -81,6 +81,33 @@ def thing(rng: np.random.Generator) -> np.ndarray:
     return cv2.blur(np.dstack([grey, mask]).astype(np.uint8), (2, 2))
 
 
+def handwriting(rng: np.random.Generator) -> np.ndarray:
+    """Wandering pen strokes and letters on paper, or chalk on a board."""
+    ink = np.zeros((SIDE, SIDE), np.uint8)
+    scale, thickness = rng.uniform(2, 9), int(rng.integers(1, 4))
+    for _ in range(int(rng.uniform(20, 200) / scale)):
+        heading = np.cumsum(rng.normal(0, 0.7, rng.integers(6, 40))) + rng.uniform(0, 6.3)
+        steps = scale * np.column_stack([np.cos(heading), np.sin(heading)])
+        stroke = rng.uniform(0, SIDE, 2) + np.cumsum(steps, axis=0)
+        cv2.polylines(ink, [stroke.astype(np.int32)], False, 255, thickness, cv2.LINE_AA)
+    for _ in range(rng.integers(8) * (rng.random() < 0.6)):
+        word = "".join(map(chr, rng.integers(65, 91, 6)))
+        corner = rng.integers([-40, 20], [100, SIDE]).tolist()
+        cv2.putText(ink, word, corner, int(rng.integers(8)), scale / 5, 255, 1, cv2.LINE_AA)
+    paper, pen = rng.permutation([rng.uniform(140, 250), rng.uniform(0, 110)])
+    picture = paper + ink / 255 * (pen - paper) + texture(rng) * rng.uniform(0, 6)
+    return picture.clip(0, 255).astype(np.uint8)
+
+
+def pattern(rng: np.random.Generator) -> np.ndarray:
+    """Bands that follow the contours of noise or of a shape, as in marble, wood and graphics."""
+    height = cv2.GaussianBlur(texture(rng), (0, 0), rng.uniform(1, 6))
+    inside = thing(rng)[..., 1] > 128
+    height += cv2.distanceTransform(~inside * np.uint8(1), cv2.DIST_L2, 5) ** 0.5 * rng.random()
+    picture = 128 + rng.uniform(30, 120) * np.sin(height * np.exp(rng.uniform(0, 2)))
+    return np.where(inside & (rng.random() < 0.5), rng.uniform(0, 255), picture).astype(np.uint8)
+
+
 def backgrounds(outside: Path, count: int, seed: int) -> np.ndarray:
     """Drawn scenes, and the room at the sides of the CMU pictures, (count, SIDE, SIDE)."""
     rng = np.random.default_rng(seed)
@@ -96,5 +123,6 @@ def backgrounds(outside: Path, count: int, seed: int) -> np.ndarray:
         behind = scene(rng) if rng.random() < 0.4 else rng.uniform(0, 255)
         return (grey + behind * (1 - opacity / 255)).clip(0, 255).astype(np.uint8)
 
-    kinds = [room] + [still_life] * 6 + [lambda: scene(rng)] * 9
+    kinds = [room, lambda: handwriting(rng), lambda: pattern(rng)]
+    kinds += [still_life] * 5 + [lambda: scene(rng)] * 8
     return np.stack([kinds[i % len(kinds)]() for i in range(count)])

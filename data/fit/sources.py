@@ -1,90 +1,164 @@
-"""The heads that the networks learn from: rendered people, and the two sets of real ones."""
+"""What the networks learn from: rendered people, real people, and pictures of nobody."""
 
-import re
-from dataclasses import replace
+from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 import pandas as pd
-import torch
 
-from data.fit.examples import SIDE, Heads, yaw_of
-from data.fit.networks import NOSE, run
+from data.fit import clutter
+from data.fit.heads import COMMON, CONTEXT, SIDE, Heads
+from data.render import portrait
+from data.render.geometry import ramp
 from data.render.stream import samples
 from workbench.heads import network as nn
-from workbench.heads.boxes import Box, crop, to_grey
-from workbench.heads.finder import HeadFinder
+from workbench.heads.boxes import Box, Head, crop, to_grey
+from workbench.heads.finder import HOPELESS, POSSIBLE, HeadFinder, Place
 from workbench.media.pictures import read_picture
-from workbench.yaw.templates import unit_length
 
-CONTEXT = 2.2  # a stored picture's side over its box's
+POINTS = [
+    f"{name}_{axis}" for name in ("eye1", "eye2", "nose", "mouth1", "mouth2") for axis in "xy"
+]
+# The CC0 and public-domain photographs without people that scikit-image ships.
+PHOTOGRAPHS = [
+    "brick.png",
+    "chelsea.png",
+    "clock_motion.png",
+    "coffee.png",
+    "coins.png",
+    "grass.png",
+    "gravel.png",
+    "hubble_deep_field.jpg",
+    "ihc.png",
+    "rocket.jpg",
+    "text.png",
+]
+LURE = 72  # pixels of a stored lure
 
 
-def rendered(seed: int, count: int) -> Heads:
-    """Random rendered people, with exact labels."""
+def fairface_half(file: Path) -> int:
+    """The fold that may see a picture of FairFace."""
+    return int(file.stem) % 2
+
+
+def faces(outside: Path) -> pd.DataFrame:
+    """YuNet's box and landmarks for each real face, with its `set`, `file` and `half`."""
+    pointing = pd.read_csv(outside / "pointing04-boxes.csv").query("score > 0.7")
+    pointing["half"] = pointing["file"].str[6:8].astype(int) % 2
+    pointing["file"] = "pointing04/" + pointing["file"]
+    table = pd.concat([pd.read_csv(outside / "portraits-boxes.csv"), pointing], ignore_index=True)
+    table["set"] = table["file"].str.split("/").str[0]
+    table["file"] = [outside / file for file in table["file"]]
+    fairface = table["set"] == "fairface"
+    table.loc[fairface, "half"] = table.loc[fairface, "file"].map(fairface_half)
+    table["half"] = table["half"].fillna(COMMON).astype(int)
+    table["landmarks"] = list(table[POINTS].to_numpy().reshape(-1, 5, 2))
+    centres = table["x"] + table["width"] / 2, table["y"] + table["height"] * 0.55
+    table["box"] = list(map(Box, *centres, table["height"] * 0.95))
+    return table
+
+
+def portraits(outside: Path, half: int) -> list[np.ndarray]:
+    """The clear frontal faces of one half, or of COMMON, as skins for rendered people."""
+    table = faces(outside).query("set != 'pointing04' and score > 0.88 and width > 50")
+    table = table[(table["half"] == half) & table["landmarks"].map(portrait.is_frontal)]
+    return [
+        portrait.skin_map(to_grey(read_picture(face.file)), face.landmarks)
+        for face in table.itertuples()
+    ]
+
+
+def rendered(seed: int, count: int, half: int = COMMON, **options: Any) -> Heads:
+    """Random rendered people, with exact labels. The options are those of `samples`."""
     rows = []
-    for sample in samples(seed, count, SIDE, views=6):
+    for sample in samples(seed, count, SIDE, tilt=0.85, **options):
         opacity = sample.image[..., 3]
         grey = cv2.multiply(cv2.cvtColor(sample.image, cv2.COLOR_RGBA2GRAY), opacity, scale=1 / 255)
-        up, nose = sample.rotation[:, 1], sample.rotation[:, 2]
-        roll = np.arctan2(-up[0], up[1])
-        rows.append((np.dstack([grey, opacity]), sample.box, nose, roll, sample.person))
-    return Heads(*map(np.array, zip(*rows, strict=True)))
+        rows.append(
+            (np.dstack([grey, opacity]), sample.box, sample.rotation, sample.landmarks, half)
+        )
+    return Heads.from_rows(rows)
 
 
-def model_labelled(
-    net: torch.nn.Module, photos: list[tuple[Path, Box]], people: list[int]
-) -> Heads:
-    """Cut out real heads, and take their exact boxes and poses from an inspector.
-
-    Its answers for each photo and its mirror image are averaged.
-    """
-    greys = [crop(to_grey(read_picture(f)), box.scaled(CONTEXT), SIDE) for f, box in photos]
-    boxes = np.tile([SIDE / 2, SIDE / 2, SIDE / CONTEXT], (len(greys), 1))
-    mirror = np.ones(NOSE.stop)
-    mirror[[nn.SHIFT_X, nn.ROLL, NOSE.start]] = -1
-    for _ in range(3):
-        cuts = zip(greys, boxes * [1, 1, nn.MARGIN], strict=True)
-        patches = np.array([nn.standardise(crop(g, Box(*box), nn.PATCH)) for g, box in cuts])
-        with torch.no_grad():
-            out = run(net, patches).numpy() + mirror * run(net, patches[..., ::-1].copy()).numpy()
-        out /= 2
-        boxes[:, :2] += out[:, [nn.SHIFT_X, nn.SHIFT_Y]] * boxes[:, 2:]
-        boxes[:, 2] *= np.exp(out[:, nn.LOG_SIZE])
-    pictures = np.stack([greys, np.full_like(greys, 255)], axis=-1)
-    return Heads(pictures, boxes, unit_length(out[:, NOSE]), out[:, nn.ROLL], np.array(people))
-
-
-def pointing04(outside: Path, net: torch.nn.Module, people: range) -> Heads:
-    """Some of Pointing'04's people.
-
-    Its angles are nominal and run large, so they are scaled to agree, on the whole, with an
-    inspector that learnt from exact angles.
-    """
-    table = pd.read_csv(outside / "pointing04-boxes.csv")
-    table["person"] = table.file.str[6:8].astype(int)
-    table = table[table.person.isin(people) & (table.score > 0.7)]
-    photos = [
-        (outside / "pointing04" / file, Box(x + width / 2, y + height * 0.55, height * 0.95))
-        for file, x, y, width, height in table[["file", "x", "y", "width", "height"]].to_numpy()
+def cut_out(image: np.ndarray, head: Head, landmarks: np.ndarray, half: int) -> list[tuple]:
+    """Two rows of `Heads` for a real head: as it is, and with a plain background made clear."""
+    frame = head.box.scaled(CONTEXT)
+    colour = crop(image, frame, SIDE)
+    grey = to_grey(colour)
+    wall = np.median(colour[:10, np.r_[:10, -10:0]], axis=(0, 1))
+    unlike_wall = ramp(12, 30, np.linalg.norm(colour - wall, axis=2))
+    y, x = (np.mgrid[:SIDE, :SIDE] / SIDE - 0.5) * CONTEXT
+    opacity = np.maximum(cv2.erode(unlike_wall, np.ones((2, 2))), ramp(0.4, 0.3, np.hypot(x, y)))
+    box = SIDE / 2, SIDE / 2, SIDE / CONTEXT
+    points = (landmarks - (frame.x, frame.y)) * SIDE / frame.size + SIDE / 2
+    return [
+        (np.dstack([grey * layer, 255 * layer]).astype(np.uint8), box, head.rotation, points, half)
+        for layer in (np.ones_like(opacity), opacity)
     ]
-    heads = model_labelled(net, photos, table.person.tolist())
-    tilt, pan = np.array([re.findall(r"[+-]\d+", file) for file in table.file], int).T
-    terms = pd.DataFrame({"product": pan * yaw_of(heads.noses), "square": pan**2})
-    sums = terms.groupby(tilt).transform("sum")
-    scale = (sums["product"] / sums["square"]).fillna(0).to_numpy()  # least squares at each tilt
-    x = -np.sin(np.radians(scale * pan))
-    y_and_z = unit_length(heads.noses[:, 1:]) * np.sqrt(1 - x**2)[:, None]
-    return replace(heads, noses=np.column_stack([x, y_and_z]))
 
 
-def cmu_faces(outside: Path, net: torch.nn.Module, finder: HeadFinder) -> Heads:
-    """The CMU people whom `finder` finds. They have no angles of their own."""
-    files = sorted(outside.glob("cmu_faces/*/*.pgm"))
-    photos = [
-        (file, max(heads, key=lambda head: head.confidence).box)
-        for file in files
-        if (heads := finder.find(read_picture(file)))
-    ]
-    return model_labelled(net, photos, [0] * len(photos))
+def model_labelled(table: pd.DataFrame, finder: HeadFinder) -> Heads:
+    """Some of the `faces`, with boxes and poses from a finder that learnt from exact ones."""
+    rows = []
+    for face in table.itertuples():
+        image = read_picture(face.file)
+        grey = to_grey(image)
+        head = finder.study(grey, Place(face.box))
+        head = finder.study(grey, head.place)
+        if head.box.gap(face.box) < 0.45 and head.box.size > 30 and abs(head.place.lean) < 70:
+            frontal = head.rotation[2, 2] > 0.6  # YuNet's landmarks are poor towards profile
+            rows += cut_out(image, head, face.landmarks if frontal else head.landmarks, face.half)
+    return Heads.from_rows(rows)
+
+
+def cmu_faces(outside: Path, finder: HeadFinder) -> Heads:
+    """The CMU people. They have no boxes, so each picture's likeliest head is taken."""
+    rows = []
+    for file in sorted(outside.glob("cmu_faces/*/*.pgm")):
+        image = read_picture(file)
+        for head in sorted(finder.find(image), key=lambda head: -head.confidence)[:1]:
+            rows += cut_out(image, head, head.landmarks, COMMON)[:1]
+    return Heads.from_rows(rows)
+
+
+def photographs(rng: np.random.Generator, count: int) -> list[np.ndarray]:
+    """Pieces of the PHOTOGRAPHS, large and small."""
+    folder = Path(str(distribution("scikit-image").locate_file("skimage/data")))
+    greys = [to_grey(read_picture(folder / name)) for name in PHOTOGRAPHS]
+    pieces = []
+    for index in rng.integers(len(greys), size=count):
+        height, width = greys[index].shape
+        size = min(height, width) * rng.uniform(0.4, 1)
+        x, y = rng.uniform(size / 2, [width - size / 2, height - size / 2])
+        pieces.append(crop(greys[index], Box(x, y, size), clutter.SIDE))
+    return pieces
+
+
+def surroundings(rng: np.random.Generator, table: pd.DataFrame) -> list[np.ndarray]:
+    """The pictures of some `faces`, with drawn clutter in place of every head."""
+    pictures = []
+    for file, rows in table.groupby("file"):
+        grey = to_grey(read_picture(file))
+        covered = np.zeros(grey.shape, np.float32)
+        for box in rows["box"]:
+            cv2.circle(covered, (int(box.x), int(box.y)), int(0.7 * box.size), 1, -1)
+        grey = grey + cv2.blur(covered, (15, 15)) * (
+            cv2.resize(clutter.scene(rng), grey.shape[::-1]) - grey.astype("f")
+        )
+        square = clutter.SIDE, clutter.SIDE
+        pictures.append(cv2.resize(grey, square, interpolation=cv2.INTER_AREA).astype(np.uint8))
+    return pictures
+
+
+def lures(backgrounds: np.ndarray, finder: HeadFinder) -> np.ndarray:
+    """The places in the backgrounds that a finder most nearly takes for heads, cut out upright."""
+    found = []
+    for index, grey in enumerate(backgrounds):
+        for place in finder.candidates(grey, grey.size, POSSIBLE, np.sqrt(2))[:8]:
+            head = finder.settle(grey, place, close=0.08)
+            found.append((head.score, index, head.place if head.score > HOPELESS else place))
+    zoom = nn.MARGIN * LURE / nn.PATCH
+    best = sorted(found, reverse=True)[: len(backgrounds)]
+    return np.array([crop(backgrounds[i], at.box.scaled(zoom), LURE, at.lean) for _, i, at in best])

@@ -1,94 +1,169 @@
 """The steps of the fit. Each leaves its result in a work folder, for the later ones to read."""
 
-import shutil
-from collections import deque
+import pickle
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+import cv2
 import numpy as np
 import torch
+from scipy.spatial.transform import Rotation
+from threadpoolctl import threadpool_limits
 
-from data.fit import clutter, examples, networks, sources
-from data.fit.examples import Heads
+from data.fit import clutter, examples, losses, networks, sources
+from data.fit.heads import COMMON, Heads
+from data.fit.losses import Material
 from workbench.heads import network as nn
 from workbench.heads.finder import HeadFinder
-from workbench.yaw.model import YawModel
+from workbench.yaw.model import ROBUST
 
-RENDERS = 18_000  # for each of the SEEDS
-SEEDS = (1, 2)
-BATCH = 192
-REAL = 60  # of a batch, once real people join in
-
-
-def render(work: Path, outside: Path, seed: int) -> None:
-    backgrounds = clutter.backgrounds(outside, 4000, seed)
-    heads = sources.rendered(seed, RENDERS)
-    np.savez(work / f"renders{seed}.npz", backgrounds=backgrounds, **vars(heads))
-
-
-def load_renders(work: Path) -> tuple[Heads, np.ndarray]:
-    first, second = (dict(np.load(work / f"renders{seed}.npz")) for seed in SEEDS)
-    backgrounds = np.concatenate([first.pop("backgrounds"), second.pop("backgrounds")])
-    return Heads(**first) + Heads(**second), backgrounds
-
-
-def fit_scanner(work: Path, steps: int = 5000) -> None:
-    """The scanner sees rendered people only."""
-    (heads, backgrounds), rng = load_renders(work), np.random.default_rng(0)
-    torch.manual_seed(0)
-    net = networks.new_scanner()
-
-    def loss() -> torch.Tensor:
-        return networks.scanner_loss(net, rng, heads.sample(rng, 64), backgrounds)
-
-    networks.train(net, loss, steps, rate=4e-3)
-    networks.export(net, work / "scanner.onnx")
+FIRST, SECOND = 10, 20  # the seeds of the two batches of renders
+NETWORKS = {
+    "scanner": (networks.new_scanner, losses.scanner_loss),
+    "inspector": (networks.new_inspector, losses.inspector_loss),
+}
+# The share of a batch that each set of heads has, once real people have joined in.
+SHARES = {
+    "figures": 0.34,
+    "portraits": 0.2,
+    "fairface portraits": 0.13,
+    "fairface": 0.11,
+    "london": 0.07,
+    "congress": 0.04,
+    "pointing04": 0.09,
+    "cmu_faces": 0.02,
+}
+# Real people who hold their heads level read about this many degrees higher than level figures.
+LEVEL = 3.0
 
 
-def fit_inspector(work: Path, steps: int = 14_000) -> None:
-    """The inspector first sees rendered people only, whose exact angles fix its scale."""
-    heads, backgrounds = load_renders(work)
-    torch.manual_seed(0)
-    net = networks.new_inspector()
-    _train_inspector(net, [(heads, BATCH)], backgrounds, steps, 4e-3, work)
-    torch.save(net.state_dict(), work / "inspector.pt")
+def one_thread() -> None:
+    """The networks are so small that two jobs side by side beat one job on two cores."""
+    cv2.setNumThreads(1)
+    torch.set_num_threads(1)
+    threadpool_limits(1)
 
 
-def add_real_people(
-    work: Path, outside: Path, people: range, folder: Path, steps: int = 3000
-) -> None:
-    """Go on with the CMU people and some of Pointing'04's, and write a folder of models."""
-    heads, backgrounds = load_renders(work)
-    net = networks.new_inspector().eval()
-    net.load_state_dict(torch.load(work / "inspector.pt"))
-    real = sources.pointing04(outside, net, people)
-    real += sources.cmu_faces(outside, net, HeadFinder(work))
-    _train_inspector(net, [(heads, BATCH - REAL), (real, REAL)], backgrounds, steps, 1.5e-3, folder)
-    shutil.copy(work / "scanner.onnx", folder)
+@dataclass(frozen=True)
+class Fit:
+    work: Path
+    outside: Path  # the real people
+    size: float = 1.0  # scales every count of pictures and of steps
 
+    def count(self, full: int) -> int:
+        return round(full * self.size)
 
-def _train_inspector(
-    net: torch.nn.Sequential,
-    mix: list[tuple[Heads, int]],
-    backgrounds: np.ndarray,
-    steps: int,
-    rate: float,
-    folder: Path,
-) -> None:
-    """Train on so many heads a batch from each set, then fit the templates and RBFN on top."""
-    rng = np.random.default_rng(steps)
-    fooled: deque[np.ndarray] = deque(maxlen=4000)
+    def store(self, name: str, value: Any) -> None:
+        (self.work / f"{name}.pickle").write_bytes(pickle.dumps(value))
 
-    def loss() -> torch.Tensor:
-        first, *rest = (heads.sample(rng, count) for heads, count in mix)
-        return networks.inspector_loss(net, rng, sum(rest, first), backgrounds, fooled)
+    def load(self, name: str) -> Any:
+        return pickle.loads((self.work / f"{name}.pickle").read_bytes())
 
-    networks.train(net, loss, steps, rate)
-    networks.export(net, folder / "inspector.onnx")
+    def heads(self, name: str) -> Heads:
+        """All the batches of one set of heads."""
+        first, *rest = (self.load(file.stem) for file in sorted(self.work.glob(f"{name}-*.pickle")))
+        return sum(rest, first)
 
-    patches, answers = examples.patches(rng, mix[0][0].sample(rng, 4000), backgrounds)
-    with torch.no_grad():
-        out = networks.run(net, patches).numpy()
-    clear = out[:, nn.LOG_ERROR] < np.quantile(out[:, nn.LOG_ERROR], 0.8)
-    features, yaw = out[clear, nn.FEATURES], examples.yaw_of(answers[clear, 4:])
-    model = YawModel.fit(features, yaw, "network", eta=1e-3, average=False, causal=False)
-    model.save(folder / "robust.npz")
+    def render_figures(self, seed: int) -> None:
+        """People of all ages, and the backs of their heads."""
+        heads = sources.rendered(seed, self.count(8000), turn=115)
+        heads += sources.rendered(seed + 1, self.count(800), ages=(0, 8))
+        heads += sources.rendered(seed + 2, self.count(1200), turn=180)
+        facing = heads.rotations[:, 2, 2]
+        self.store(f"figures-{seed}", heads[facing > -0.45])
+        self.store(f"backs-{seed}", heads[facing < -0.75])
+
+    def render_portraits(self, seed: int) -> None:
+        """Figures that wear the faces of the London and Congress sets."""
+        skins = sources.portraits(self.outside, COMMON)
+        heads = sources.rendered(seed + 3, self.count(6 * len(skins)), views=6, portraits=skins)
+        self.store(f"portraits-{seed}", heads)
+
+    def render_fairface(self) -> None:
+        for half in (0, 1):
+            skins = sources.portraits(self.outside, half)
+            count = self.count(16 * len(skins))
+            heads = sources.rendered(half, count, half, portraits=skins, ages=(1, 70))
+            self.store(f"fairface portraits-{half}", heads)
+
+    def draw_backgrounds(self) -> None:
+        """Pictures of nobody, for each half."""
+        rng, faces = np.random.default_rng(0), sources.faces(self.outside)
+        common = [
+            *clutter.backgrounds(self.outside, self.count(4000), seed=0),
+            *sources.photographs(rng, self.count(600)),
+            *sources.surroundings(rng, faces.query("set == 'congress'")[::3]),
+        ]
+        backgrounds = {COMMON: np.array(common)}
+        for half, table in faces.query("set == 'fairface'").groupby("half"):
+            backgrounds[half] = np.array(
+                [p for _ in range(3) for p in sources.surroundings(rng, table)]
+            )
+        self.store("backgrounds", backgrounds)
+
+    def learn_from_renders(self, name: str, steps: int) -> None:
+        """A network first sees rendered people only, whose exact angles fix its scale."""
+        sets = [(self.load(f"figures-{FIRST}"), 0.75), (self.load(f"portraits-{FIRST}"), 0.25)]
+        backgrounds = self.load("backgrounds")[COMMON]
+        torch.manual_seed(0)
+        net = NETWORKS[name][0]()
+        material = Material(sets, self.load(f"backs-{FIRST}"), backgrounds, lures=backgrounds)
+        self._train(name, net, material, steps, 1e-2, self.work)
+        torch.save(net.state_dict(), self.work / f"{name}.pt")
+
+    def label(self) -> None:
+        """With those networks, label the real people and find the clutter that looks like heads."""
+        finder = HeadFinder(self.work)
+        for name, table in sources.faces(self.outside).groupby("set"):
+            self.store(f"{name}-0", sources.model_labelled(table, finder))
+        self.store("cmu_faces-0", sources.cmu_faces(self.outside, finder))
+        backgrounds = self.load("backgrounds").items()
+        self.store("lures", {half: sources.lures(some, finder) for half, some in backgrounds})
+
+    def material(self, halves: list[int]) -> Material:
+        """Everything that a network which sees these halves may learn from."""
+        allowed, sets = [COMMON, *halves], []
+        nod = Rotation.from_euler("x", LEVEL, degrees=True).as_matrix()
+        for name, share in SHARES.items():
+            heads = self.heads(name)
+            if name != "figures":
+                heads = replace(heads, rotations=heads.rotations @ nod)
+            sets.append((heads[np.isin(heads.halves, allowed)], share))
+        backgrounds, lures = self.load("backgrounds"), self.load("lures")
+        return Material(
+            sets,
+            self.heads("backs"),
+            np.concatenate([backgrounds[half] for half in allowed]),
+            np.concatenate([lures[half] for half in allowed]),
+        )
+
+    def learn_from_everyone(self, name: str, steps: int, halves: list[int], folder: Path) -> None:
+        """Go on with the real people too, and write the network to a folder of models."""
+        net = NETWORKS[name][0]()
+        net.load_state_dict(torch.load(self.work / f"{name}.pt"))
+        self._train(name, net, self.material(halves), steps, 7e-3, folder)
+
+    def fit_yaw_model(self, folder: Path) -> None:
+        """Fit the templates, the RBFN and R to the features that an inspector gives to figures."""
+        rng, inspector = np.random.default_rng(0), HeadFinder(folder).inspector
+        heads = self.heads("figures").sample(rng, 4000)
+        patches, answers = examples.patches(rng, heads, self.load("backgrounds")[COMMON])
+        outputs = np.array([inspector(patch) for patch in patches])
+        clear = outputs[:, nn.LOG_ERROR] < np.quantile(outputs[:, nn.LOG_ERROR], 0.7)
+        features = np.array([nn.features(nose) for nose in outputs[clear, nn.NOSE]])
+        yaw = np.array([nn.yaw_of(nose) for nose in answers[clear, nn.NOSE]])
+        ROBUST.fit(features, yaw).save(folder / "robust.npz")
+
+    def _train(
+        self,
+        name: str,
+        net: torch.nn.Sequential,
+        material: Material,
+        steps: int,
+        rate: float,
+        folder: Path,
+    ) -> None:
+        rng, loss = np.random.default_rng(steps), NETWORKS[name][1]
+        networks.train(net, lambda: loss(net, rng, material), self.count(steps), rate)
+        networks.export(net, folder / f"{name}.onnx")

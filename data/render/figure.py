@@ -6,11 +6,11 @@ import numpy as np
 from scipy.interpolate import RBFInterpolator
 from scipy.spatial import KDTree
 
-from data.render import wear
+from data.render import portrait, wear
 from data.render.geometry import Part, normals, ramp, unit
 from data.render.hair import Haircut
 from data.render.makehuman import bust, mask, morph
-from data.render.people import IRISES, Outfit, Person, linear
+from data.render.people import IRISES, Outfit, Person, linear, skin_colour
 from data.render.skin import beard, complexion, neckline
 from data.render.studio import studio
 
@@ -42,6 +42,11 @@ def anchors() -> np.ndarray:
         gap = np.minimum(gap, np.linalg.norm(skin - skin[chosen[k]], axis=1))
         chosen += [gap.argmax()] * (k > 1)
     return np.array(chosen)
+
+
+@cache
+def landmark_vertices() -> np.ndarray:
+    return bust().nearest(*portrait.LANDMARKS[2:])
 
 
 class Figure:
@@ -105,8 +110,17 @@ class Figure:
             "brow": brow + [0, 0, 0.012 * person.male, 0],
             "grain": [*own.random(2), own.uniform(0.3, 1), np.clip(person.age / 50 - 0.5, 0, 1)],
             "gloss": own.uniform(0.5, 1.6),
+            "tone": 0.9 * skin_colour(person.skin),
+            "portrait": np.zeros((portrait.SIDE, portrait.SIDE, 2), "f"),
             "density": 0.88 if person.hair in ("buzz", "bald") else 1,
         }
+
+    def landmarks(self) -> np.ndarray:
+        """Return the eyes, the tip of the nose and the corners of the mouth, (5, 3)."""
+        eyeballs = self.parts[1]
+        on_left = eyeballs.rest[:, 0] < 0
+        eyes = [eyeballs.position[side].mean(0) + [0, 0, 0.13] for side in (on_left, ~on_left)]
+        return np.vstack([eyes, self.parts[0].position[landmark_vertices()]])
 
     def express(self, units: dict[str, float]) -> None:
         """Set the expression from weights of MakeHuman's face units."""

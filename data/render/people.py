@@ -72,12 +72,13 @@ def random_shape(
     """Mix MakeHuman's ancestries, sexes, ages and builds, then move every control of the face."""
     ancestry = rng.dirichlet([0.1 + 1.6 * skin**2, 0.35, 0.15 + 1.2 * (1 - skin) ** 2])
     manly = abs(male - rng.uniform(0, 0.25))
-    child, old = np.clip([(22 - age) / 14, (age - 28) / 55], 0, 1)
+    baby, minor, old = np.clip([(8 - age) / 7, (22 - age) / 14, (age - 28) / 55], 0, 1)
+    stages = {"baby": baby, "child": minor - baby, "young": 1 - minor - old, "old": old}
     fat = np.clip(rng.normal(0, 1.7 * spread), -1, 1)
     build = f"averagemuscle-{'max' if fat > 0 else 'min'}weight"
     shape = {}
     for sex, a in ("male", manly), ("female", 1 - manly):
-        for stage, b in ("child", child), ("young", 1 - child - old), ("old", old):
+        for stage, b in stages.items():
             shape[f"macrodetails/universal-{sex}-{stage}-{build}"] = a * b * abs(fat)
             for name, c in zip(["african", "asian", "caucasian"], ancestry, strict=True):
                 shape[f"macrodetails/{name}-{sex}-{stage}"] = a * b * c

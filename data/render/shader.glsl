@@ -71,6 +71,13 @@ uniform vec4 brow;   // height, arch, thickness, strength
 uniform vec4 grain;  // offset in the noise (2), freckles, wrinkles
 uniform vec2 stripes;
 uniform float density;
+uniform sampler2D portrait;  // a photograph's brightness over its skin's, and its opacity
+uniform vec3 tone;
+
+vec3 photographed(vec3 albedo) {
+    vec2 photo = texture(portrait, (R.xy - vec2(-1, 6)) / 2.0).rg;
+    return mix(albedo, tone * photo.r, photo.g * smoothstep(0.6, 1.0, R.z));
+}
 
 vec3 shade(vec3 albedo, vec3 n, float shine, float tight, vec3 wrap) {
     vec3 v = normalize(eye - P);
@@ -98,6 +105,7 @@ void main() {
     float off = abs(R.y - brow.x + brow.y * (arch * arch - 0.6)) / (brow.z * (1.15 - 0.7 * along * along));
     float brows = smoothstep(1.5, 0.2, off + 0.9 * t.r) * smoothstep(-0.08, 0.14, along) * smoothstep(1.05, 0.85, along);
     albedo = mix(albedo, min(hair_colour * 0.4, C * 0.2), brows * brow.w * front);
+    albedo = photographed(albedo);
     float scalp = smoothstep(-0.05, 0.07, X.x + 0.12 * t.a + 0.04 * t.g) * density;
     float fur = max(scalp, clamp(X.y * (1.05 + 2.0 * t.r * (1.2 - X.y)), 0.0, 1.0));
     albedo = mix(albedo, hair_colour * (0.55 + 0.6 * t.a * scalp + (1.4 - 0.9 * scalp) * t.r), fur);
@@ -116,6 +124,7 @@ void main() {
     float r = length(d - gaze), fibres = texture(noise, (d.xy - gaze.xy) * 0.1).r;
     vec3 albedo = iris * (0.5 + fibres) * smoothstep(0.13, 0.18, r) * smoothstep(0.47, 0.3, r);
     albedo = mix(albedo, mix(vec3(0.5, 0.45, 0.41), vec3(0.4, 0.24, 0.21), d.x * d.x), smoothstep(0.39, 0.44, r));
+    albedo = photographed(albedo);
     light = shade(albedo * smoothstep(0.55, 0.0, d.y), n, 0.0, 1.0, vec3(0.4)) + 0.25 * albedo * ambient;
     light += smoothstep(0.992, 0.997, dot(n, normalize(key + 2.0 * normalize(eye - P)))) * (key_colour * 0.5 + ambient);
 #elif defined(lash)

@@ -49,3 +49,9 @@ def face_box(figure: Figure, pose: Pose, camera: Camera) -> tuple[float, float, 
     """Return the centre's x and y, and the side, in pixels."""
     x, y = camera.project(pose.centre)
     return float(x), float(y), camera.focal * figure.size / -float(pose.centre[2])
+
+
+def landmarks(figure: Figure, pose: Pose, camera: Camera) -> np.ndarray:
+    """Return the five landmarks (5, 2) in pixels, with the expression of the last shot."""
+    points = pose.centre + figure.landmarks() @ (facing(-pose.centre) @ pose.head).T
+    return np.array([camera.project(point) for point in points])

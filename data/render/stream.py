@@ -1,7 +1,7 @@
 """Any number of random people, poses and lights with exact labels, for fitting models."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from data.render.figure import Figure
 from data.render.geometry import rotation, unit
 from data.render.people import Person, random_outfit, random_person, skin_colour
-from data.render.shots import Pose, face_box, shoot
+from data.render.shots import Pose, face_box, landmarks, shoot
 from data.render.studio import Camera, Light
 
 FIRST_PERSON = 1_000_000  # the bundled people have smaller numbers
@@ -36,6 +36,7 @@ class Sample:
     skin: float  # 0 lightest to 1 darkest
     hair: str
     day: int  # a person's outfit and light change from day to day
+    landmarks: np.ndarray  # (5, 2) pixels: the eyes, the nose and the corners of the mouth
 
 
 def random_light(rng: np.random.Generator, person: Person) -> Light:
@@ -57,8 +58,9 @@ def random_light(rng: np.random.Generator, person: Person) -> Light:
     )
 
 
-def random_pose(rng: np.random.Generator, tilt: float) -> Pose:
-    yaw = rng.uniform(-105, 105) if rng.random() < 0.65 else np.clip(rng.normal(0, 30), -105, 105)
+def random_pose(rng: np.random.Generator, tilt: float, turn: float) -> Pose:
+    anywhere = rng.random() < 0.65
+    yaw = rng.uniform(-turn, turn) if anywhere else np.clip(rng.normal(0, 30), -turn, turn)
     spread = [30, 25] if rng.random() < 0.35 else [15, 9]
     pitch, roll = tilt * np.clip(rng.normal(0, spread), -60, 60)
     twist = np.clip(yaw * rng.uniform(0, 1.1) + rng.normal(0, 15), -72, 72)
@@ -83,24 +85,34 @@ def samples(
     days: int = 1,
     steady: bool = False,
     tilt: float = 1,
+    turn: float = 105,
+    ages: tuple[float, float] | None = None,
+    portraits: Sequence[np.ndarray] = (),
 ) -> Iterator[Sample]:
     """Yield `count` pictures, each about 2.2 face boxes wide. No two seeds share a person.
 
     Each person is seen in `views` poses on each of `days` days. A new day brings new clothes,
     glasses and hat. The light changes with every view, or only with the day if `steady`.
-    `tilt` scales pitch and roll.
+    `tilt` scales pitch and roll, and `turn` is the greatest yaw. `ages` is a range of years to
+    draw from. With `portraits`, from `portrait.skin_map`, the people wear those faces in turn.
     """
     rng = np.random.default_rng(seed)
     for index in range(count):
         number, day = divmod(index // views, days)
         if index % views == 0:
-            person = random_person(FIRST_PERSON * (seed + 1) + number)
+            fixed: dict = {"age": rng.uniform(*ages)} if ages else {}
+            person = random_person(FIRST_PERSON * (seed + 1) + number, **fixed)
             figure = Figure(person, random_outfit(rng), locks=2 * pixels)
+            if portraits:
+                figure.uniforms["portrait"] = portraits[number % len(portraits)]
         if index % views == 0 or not steady:
             light = random_light(rng, person)
-        pose = random_pose(rng, tilt)
+        pose = random_pose(rng, tilt, turn)
+        if portraits:  # a photograph brings its own expression
+            pose = replace(pose, units={}, gaze=(0, 0))
         focal = pixels / 2.2 * -pose.centre[2] / figure.size
         camera = Camera(pixels, pixels, focal, rng.normal(0, 0.01 * pixels, 2))
         picture, box = shoot(figure, pose, light, camera), face_box(figure, pose, camera)
         image = cv2.cvtColor(picture, cv2.COLOR_mRGBA2RGBA)
-        yield Sample(image, box, pose.head, person.seed, person.skin, person.hair, day)
+        points = landmarks(figure, pose, camera)
+        yield Sample(image, box, pose.head, person.seed, person.skin, person.hair, day, points)

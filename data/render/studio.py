@@ -11,9 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter
 
+from data.render import portrait
 from data.render.geometry import Part, facing, normals
 
 LAYOUT = {"position": 3, "normal": 3, "rest": 3, "colour": 3, "extra": 4, "sky": 4, "turn": 1}
+TEXTURES = {"noise": 0, "shadow": 1, "portrait": 2}
 REACH = 3.0  # the shadow map covers this far from the neck
 
 
@@ -81,6 +83,7 @@ class Studio:
         self.noise = self.gl.texture((512, 512), 4, noise_texture().tobytes())
         self.noise.build_mipmaps()
         self.noise.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
+        self.portrait = self.gl.texture((portrait.SIDE, portrait.SIDE), 2, dtype="f4")
         self.program, self.canvas = cache(self.compile), cache(self.framebuffer)
         self.depth = cache(self.depth_map)
 
@@ -111,10 +114,10 @@ class Studio:
     def draw(self, material: str, buffers: tuple, uniforms: dict, depth: bool = False) -> None:
         program: Any = self.program(material, depth)
         names = set(program)
-        for name in uniforms.keys() & names:
+        for name in uniforms.keys() & names - TEXTURES.keys():
             program[name].write(np.asarray(uniforms[name], "f4").T.tobytes())
-        if "shadow" in names:
-            program["shadow"].value = 1
+        for name in TEXTURES.keys() & names:
+            program[name].value = TEXTURES[name]
         used = [name for name in LAYOUT if name in names]
         layout = " ".join(f"{n}f" if name in used else f"{4 * n}x" for name, n in LAYOUT.items())
         array = self.gl.vertex_array(program, [(buffers[0], layout, *used)], buffers[1])
@@ -169,8 +172,10 @@ class Studio:
         canvas = self.canvas(*size)
         canvas.use()
         canvas.clear()
-        self.noise.use(0)
-        texture.use(1)
+        self.noise.use(TEXTURES["noise"])
+        texture.use(TEXTURES["shadow"])
+        self.portrait.write(uniforms["portrait"])
+        self.portrait.use(TEXTURES["portrait"])
         for material, buffers in loaded:
             self.draw(material, buffers, uniforms | {"view": camera.matrix(), "eye": (0, 0, 0)})
             for buffer in buffers:

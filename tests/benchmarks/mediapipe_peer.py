@@ -2,7 +2,7 @@
 # requires-python = ">=3.11,<3.13"
 # dependencies = ["mediapipe==0.10.21"]
 # ///
-"""For each .npy file of frames named on standard input, print Face Mesh's seconds on it."""
+"""Print Face Mesh's seconds for each line of input: a number of faces, and a .npy of frames."""
 
 import sys
 import time
@@ -11,8 +11,9 @@ import mediapipe
 import numpy as np
 
 for line in sys.stdin:
-    frames = np.load(line.strip())
-    with mediapipe.solutions.face_mesh.FaceMesh(static_image_mode=False) as mesh:
+    faces, file = line.strip().split(maxsplit=1)
+    frames = np.load(file)
+    with mediapipe.solutions.face_mesh.FaceMesh(max_num_faces=int(faces)) as mesh:
         mesh.process(frames[0])
         start = time.perf_counter()
         for frame in frames:

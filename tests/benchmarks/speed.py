@@ -3,6 +3,7 @@
 import os
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 from timeit import timeit
 
@@ -15,7 +16,12 @@ import workbench as wb
 from tests.benchmarks.table import heading, row
 from workbench.tracking import default_model
 
-CLIPS = ["vidtimit/fadg0-head.mp4", "rooms/default.wmv", "biwi/16.mp4"]
+CLIPS = {  # and the faces in each
+    "vidtimit/fadg0-head.mp4": 1,
+    "rooms/default.wmv": 1,
+    "biwi/16.mp4": 1,
+    "rooms/multi_face.avi": 3,
+}
 
 
 def track_live(frames):
@@ -24,18 +30,18 @@ def track_live(frames):
 
 
 def against_mediapipe(data, peer, scratch):
-    for name in CLIPS:
+    for name, faces in CLIPS.items():
         frames = np.array(list(wb.open_clip(data / name)))
         np.save(scratch, frames)
         runs = []
         for _ in range(5):  # in turn, so that both meet the same load
-            print(scratch, file=peer.stdin, flush=True)
+            print(faces, scratch, file=peer.stdin, flush=True)
             theirs = float(peer.stdout.readline())
-            ours = timeit(lambda frames=frames: wb.track(frames, fps=25), number=1)
-            runs.append((ours, timeit(lambda frames=frames: track_live(frames), number=1), theirs))
+            ours = timeit(partial(wb.track_all, frames, fps=25), number=1)
+            runs.append((ours, timeit(partial(track_live, frames), number=1), theirs))
         ours, live, theirs = len(frames) / np.median(runs, axis=0)
-        label = f"{frames.shape[2]}x{frames.shape[1]}: {ours:.0f} frames/s, live {live:.0f}"
-        row(f"{label}, MediaPipe {theirs:.0f}", ours / theirs, "×", at_least=3)
+        label = f"{name}: {ours:.0f} frames/s, live {live:.0f}"
+        row(f"{label}, MediaPipe {theirs:.0f}", ours / theirs, "×", at_least=4)
     seconds = timeit(lambda: wb.estimate(frames[0]), number=20) / 20
     row(f"One {frames.shape[2]}x{frames.shape[1]} photo", 1000 * seconds, " ms")
 
@@ -47,7 +53,7 @@ def against_filterpy(count=100_000):
     kalman.F, kalman.H, kalman.R = np.eye(10) + np.eye(10, k=5), np.eye(5, 10), model.R
     kalman.x, kalman.Q = np.zeros(10), model.eta * np.diag([0] * 5 + [1] * 5)
     theirs = timeit(lambda: kalman.rts_smoother(*kalman.batch_filter(responses)[:2]), number=1)
-    ours = timeit(lambda: model.filter(responses, times), number=5) / 5
+    ours = timeit(lambda: model.filtered(responses, times), number=5) / 5
     label = f"Re-filtering {count:,} frames: {1000 * ours:.0f} ms, filterpy {theirs:.1f} s"
     row(label, theirs / ours, "×", at_least=20)
 

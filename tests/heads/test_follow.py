@@ -6,8 +6,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from workbench.heads.boxes import Box, crop
-from workbench.heads.finder import Sighting, is_among
+from workbench.heads.finder import Place, Sighting
 from workbench.heads.follow import Follower
+from workbench.heads.search import is_apart
 
 LEFT, MIDDLE, RIGHT = Box(60, 60, 48), Box(200, 60, 48), Box(340, 60, 48)
 
@@ -18,9 +19,13 @@ def face(name, yaw):
     return cv2.resize(noise, (48, 48), interpolation=cv2.INTER_NEAREST)
 
 
-def describe(picture, head):
-    pixels = crop(picture, head.box, 24).ravel() - 127.0
+def glance(picture, box):
+    pixels = crop(picture, box, 24).ravel() - 127.5
     return pixels / np.linalg.norm(pixels)
+
+
+def describe(picture, head):
+    return glance(picture, head.box)
 
 
 class Stage:
@@ -35,16 +40,32 @@ class Stage:
             frame[top : top + 48, left : left + 48] = face(name, yaw)
         for _, box, yaw in cast:
             rotation = Rotation.from_euler("y", -yaw, degrees=True).as_matrix()
-            if not is_among(box, self.heads):
-                self.heads.append(Sighting(box, 0.9, rotation, score=1, roll=0))
+            if is_apart(box, self.heads):
+                self.heads.append(
+                    Sighting(
+                        box, 0.9, rotation, score=1, place=Place(box), glance=glance(frame, box)
+                    )
+                )
         return frame
 
-    def follow(self, frame, head):
-        return next((now for now in self.heads if now.box.gap(head.box) < 0.7), None)
+    def follow(self, frame, last):
+        place = last.place
+        nothing = Sighting(place.box, score=0, place=place, glance=glance(frame, place.box))
+        return next((head for head in self.heads if head.box.gap(place.box) < 0.7), nothing)
 
-    def search(self, frame, area, known, quick):
+    def candidates(self, grey, area, least):
         self.searches += 1
-        return [head for head in self.heads if not is_among(head.box, known)]
+        self.scanned = grey
+        return []
+
+    def upside_down(self, grey, area):
+        return []
+
+    def confirm(self, frame, places, misses):
+        """The heads whose centres were in the part of the frame that was scanned."""
+        centres = [frame[int(head.box.y), int(head.box.x) :][:1] for head in self.heads]
+        pairs = zip(self.heads, centres, strict=True)
+        return [head for head, centre in pairs if np.shares_memory(centre, self.scanned)]
 
 
 def follow(casts, describe=describe):
@@ -104,5 +125,12 @@ def test_the_number_given_in_the_meantime_becomes_an_alias(monkeypatch):
     assert follow([*casts, [("a", RIGHT, 0)]])[1].aliases == {1: 0}
 
 
-def test_an_empty_room_is_searched_sparingly():
-    assert follow([[]] * 300)[1].finder.searches <= 110
+def test_a_still_room_is_searched_sparingly():
+    assert follow([[]] * 300)[1].finder.searches <= 10
+
+
+def test_a_turn_during_missing_frames_is_no_cut():
+    stage = Stage()
+    follower = Follower(stage, describe)
+    for time, yaw in (0, 0), (0.04, 0), (0.08, 0), (0.8, 60):
+        assert list(follower.update(stage.show([("a", LEFT, yaw)]), time)) == [0]

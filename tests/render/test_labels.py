@@ -10,6 +10,7 @@ from data.render import cast, sets
 from data.render.figure import Figure
 from data.render.geometry import Part, rotation
 from data.render.people import Outfit
+from data.render.portrait import skin_map
 from data.render.scenery import lamps
 from data.render.shots import Pose, face_box, shoot
 from data.render.stream import samples
@@ -52,3 +53,22 @@ def test_the_generator_still_makes_the_bundled_takes(name):
     pd.testing.assert_frame_equal(truth, recording.truth[truth.columns], atol=0.011)
     face = np.s_[170:310, 290:430]
     assert np.abs(next(scene.frames()).astype(int) - recording.clip[0])[face].mean() < 5
+
+
+def test_the_landmarks_lie_on_the_face_in_their_order():
+    for sample in samples(0, 8, 96, views=2, turn=20, tilt=0.2):
+        x, y = sample.landmarks.T
+        assert (sample.image[y.astype(int), x.astype(int), 3] == 255).all()
+        assert x[0] < x[1] and x[3] < x[4]
+        assert y[:2].mean() < y[2] < y[3:].mean()
+        np.testing.assert_allclose(sample.landmarks.mean(0), sample.box[:2], atol=0.15 * 96 / 2.2)
+
+
+def test_a_portrait_is_painted_where_its_landmarks_say():
+    points = np.array([[70, 80], [130, 80], [100, 115], [76, 146], [124, 146]], float)
+    photo = np.full((200, 200), 200, np.uint8)
+    photo[105:125, 90:110] = 0  # a black nose
+    skins = [skin_map(photo, points)]
+    plain, painted = (next(samples(0, 1, 128, turn=30, tilt=0, portraits=s)) for s in ([], skins))
+    x, y = painted.landmarks[2].astype(int)
+    assert painted.image[y, x, 0] < 0.6 * plain.image[y, x, 0]

@@ -1,57 +1,85 @@
 """What the two small networks take in and give out. The fitting code shares these definitions."""
 
+import math
 from pathlib import Path
 
 import cv2
 import numpy as np
+import onnxruntime
 
 # The scanner marks likely heads all over a picture.
 STRIDE = 8  # pixels between its answers
 SCAN_SIZE = 28.0  # pixels; it knows boxes from 0.7 to 1.4 times this
 
-# The inspector looks closely at one box.
+# The inspector looks closely at one box, turned so that the head is about upright.
 PATCH = 48  # pixels on a side
 MARGIN = 1.25  # the patch's side over the box's
 
-# Both give these: the log-odds of a head; then, in units of the box looked at, the shift to the
-# head's centre and the logarithm of its size.
-HEAD, SHIFT_X, SHIFT_Y, LOG_SIZE = range(4)
-# The inspector adds the roll in radians, the logarithm of the yaw error in degrees that it
-# expects, and the features: units that each learn to fire most at one of the PREFERRED angles.
-ROLL, LOG_ERROR = 4, 5
+# Both give these: the log-odds of a head; in units of the box looked at, the shift to the head's
+# centre and the logarithm of its size; and the x and y of the head's `up` axis.
+HEAD, SHIFT_X, SHIFT_Y, LOG_SIZE, UP_X, UP_Y = range(6)
+# The inspector completes that axis. It adds the `nose` axis, the x and y of five landmarks in
+# units of the box, and the logarithm of the error in degrees that it expects of an angle.
+UP, NOSE, LANDMARKS, LOG_ERROR = slice(4, 7), slice(7, 10), slice(10, 20), 20
+MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
+
+# A head's features are bells about these yaws. Saved models depend on that meaning, by this name.
 PREFERRED = np.linspace(-120, 120, 9)
-FEATURES = slice(6, 6 + len(PREFERRED))
-FEATURES_NAME = "yaw-bells-1"  # saved models depend on the features' meaning, by this name
-NOSE = slice(FEATURES.stop, FEATURES.stop + 3)  # the direction in which the nose points
+FEATURES_NAME = "yaw-bells-1"
+
+
+def yaw_of(nose: np.ndarray) -> float:
+    """A head's yaw in degrees, from its `nose` axis. Past profile it goes on past 90.
+
+    >>> [round(yaw_of(np.array(nose))) for nose in ([-2, 0, 1], [-2, 0, -1])]
+    [63, 117]
+    """
+    x, y, z = nose.tolist()
+    yaw = math.atan2(-x, math.hypot(y, z))
+    if z < 0:
+        beyond = math.atan2(-z, math.hypot(x, y))
+        leftward = math.sin(math.atan2(-x, abs(y)))  # 1 or -1 for a level head
+        yaw += 2 * beyond * leftward
+    return math.degrees(yaw)
+
+
+def features(nose: np.ndarray) -> np.ndarray:
+    """A head's nine features, from its `nose` axis.
+
+    >>> features(np.array([0, 0, 1])).round(2).tolist()
+    [0.01, 0.08, 0.32, 0.75, 1.0, 0.75, 0.32, 0.08, 0.01]
+    """
+    return np.exp((yaw_of(nose) - PREFERRED) ** 2 / (-2 * 40**2))
 
 
 def mirrored(output: np.ndarray) -> np.ndarray:
     """What the inspector's output for a patch says about that patch's mirror image."""
     other = output.copy()
-    other[[SHIFT_X, ROLL, NOSE.start]] *= -1
-    other[FEATURES] = output[FEATURES][::-1]
+    other[[SHIFT_X, UP.start, NOSE.start]] *= -1
+    other[LANDMARKS] = (output[LANDMARKS].reshape(5, 2)[MIRRORED_LANDMARKS] * [-1, 1]).ravel()
     return other
 
 
 def standardise(patch: np.ndarray) -> np.ndarray:
     """Give a grey patch mean 0 and deviation about 1, so that exposure does not matter."""
-    mean, deviation = (value.item() for value in cv2.meanStdDev(patch))
-    return (patch.astype(np.float32) - mean) / (deviation + 2)
+    mean, deviation = cv2.meanStdDev(patch)
+    return (patch - np.float32(mean.item())) / (deviation.item() + 2)
 
 
 def local_contrast(grey: np.ndarray) -> np.ndarray:
-    """`standardise` each pixel against its own neighbourhood, for a whole picture."""
-    values = grey.astype(np.float32)
-    values -= cv2.blur(values, (25, 25))
-    return values / (cv2.blur(np.abs(values), (25, 25)) + 3)
+    """`standardise` each pixel of a uint8 picture against its own neighbourhood."""
+    mean = cv2.blur(grey, (25, 25))
+    deviation = cv2.blur(cv2.absdiff(grey, mean), (25, 25))
+    return cv2.subtract(grey, mean, dtype=cv2.CV_32F) / (deviation + np.float32(3))
 
 
 class Network:
-    """An ONNX file, run by OpenCV. One thread at a time may use it."""
+    """An ONNX file, run on one core: it is too small to gain from more."""
 
     def __init__(self, path: Path) -> None:
-        self.net = cv2.dnn.readNetFromONNX(np.fromfile(path, np.uint8))
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
     def __call__(self, picture: np.ndarray) -> np.ndarray:
-        self.net.setInput(picture[None, None])
-        return self.net.forward()[0].copy()
+        return self.session.run(None, {"picture": picture[None, None]})[0][0]

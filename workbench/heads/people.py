@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from workbench.heads.boxes import Box, Head, crop
@@ -13,7 +12,7 @@ from workbench.heads.finder import Sighting
 
 NEAR = 1.5  # the `gap` at which a person's last place has lost most of its weight
 MEMORY = 2.0  # seconds in which it does
-JUMP = 0.12  # the least change of a `glance` between two frames that may be a cut
+JUMP = 0.25  # the least change of a `glance` between two frames that may be a cut
 ABRUPT = 4.0  # and how many times the recent changes it must be
 
 # The likeness of two faces that makes them one person's. These figures suit the default recogniser,
@@ -24,8 +23,8 @@ ALIKE_IN_PLACE = -0.1, 0.1  # in the place where they have just faded from sight
 POSE_RANGE = 16.0  # degrees between two noses, beyond which the poses are unlike
 
 VIEW_STEP = 0.25  # a view is kept for each such step of the nose's x and y: about 15 degrees
-VIEW_LIFE = 0.5  # seconds after which a view may be taken again
-VIEW_PIXELS = 160  # a view's side, which is two boxes wide
+VIEW_LIFE = 1.0  # seconds after which a view may be taken again
+VIEW_PIXELS, VIEW_MARGIN = 128, 1.6  # a view's side, in pixels and in boxes
 
 Describe = Callable[[np.ndarray, Head], np.ndarray]
 
@@ -34,10 +33,10 @@ class View:
     """A small picture of a head. Its face is described only if it is ever compared."""
 
     def __init__(self, frame: np.ndarray, head: Head, time: float, describe: Describe) -> None:
-        middle = VIEW_PIXELS / 2
-        landmarks = (head.landmarks - (head.box.x, head.box.y)) * middle / head.box.size + middle
-        self.picture = crop(frame, head.box.scaled(2), VIEW_PIXELS)
-        self.head = replace(head, box=Box(middle, middle, middle), landmarks=landmarks)
+        middle, size = VIEW_PIXELS / 2, VIEW_PIXELS / VIEW_MARGIN
+        landmarks = (head.landmarks - (head.box.x, head.box.y)) * size / head.box.size + middle
+        self.picture = crop(frame, head.box.scaled(VIEW_MARGIN), VIEW_PIXELS)
+        self.head = replace(head, box=Box(middle, middle, size), landmarks=landmarks)
         self.time, self.describe = time, describe
 
     @cached_property
@@ -54,20 +53,22 @@ class View:
 class Person:
     head: Sighting  # as last seen
     arrived: float  # the time of the first sighting
-    seen: float  # and of the last
-    glance: np.ndarray  # at the last sighting
-    change: float = 0.0  # of the glance, in the last frame
-    unrest: float = 0.0  # a running mean of the changes
+    seen: float  # and of the last, or of the frame in which they went
+    interval: float = math.inf  # seconds between the last two frames
+    dropout: bool = False  # whether the recording skipped frames there
+    change: float = 0.0  # of the head's `glance`, in the last frame
+    unrest: float = 0.08  # a running mean of the changes
     jumped: bool = False  # whether the last change was abrupt
+    company: set[int] = field(default_factory=set)  # who has been in view with them
     views: dict[tuple[int, int], View] = field(default_factory=dict)
 
-    def watch(self, frame: np.ndarray, box: Box) -> None:
-        """Note how the picture has changed, given the box in a new frame where the head may be."""
-        now = glance(frame, box)
-        self.change = 1 - float(now @ self.glance)
+    def watch(self, look: Sighting, time: float) -> None:
+        """Note how the picture has changed, from a look at the same place in the next frame."""
+        self.change = 1 - float(look.glance @ self.head.glance)
         self.jumped = self.change > max(JUMP, ABRUPT * self.unrest)
+        self.dropout = time - self.seen > 2.5 * self.interval
+        self.interval, self.seen = time - self.seen, time
         self.unrest += (self.change - self.unrest) / 4
-        self.glance = now
 
     def remember(self, frame: np.ndarray, describe: Describe) -> View | None:
         """Take a view of the head as last seen, unless a fresh or a clearer one has that pose."""
@@ -87,18 +88,12 @@ class Person:
 
     def claim(self, view: View, nearness: float) -> float:
         """By how much a face is more like this person's than it need be, at that `nearness`."""
-        # A face that is blurred or half hidden is like nobody's, so it is no sign of a cut.
-        cut = self.jumped and view.head.confidence > 0.5 * self.head.confidence
+        # Missing frames explain a jump, and so does a face that has become blurred or half hidden.
+        explained = self.dropout or view.head.confidence < 0.5 * self.head.confidence
+        cut = self.jumped and not explained
         here = ALIKE_AFTER_JUMP if cut else ALIKE_IN_PLACE
         needed = nearness * np.array(here) + (1 - nearness) * np.array(ALIKE_ANYWHERE)
-        nearest = sorted(self.views.values(), key=view.angle)[:3]
+        nearest = sorted(self.views.values(), key=view.angle)[:2]
         same_pose = math.exp(-((view.angle(nearest[0]) / POSE_RANGE) ** 2))
         likeness = max(own.face @ view.face for own in nearest)
         return float(likeness - np.interp(same_pose, [0, 1], needed))
-
-
-def glance(frame: np.ndarray, box: Box) -> np.ndarray:
-    """The coarse light and shade in a box, as a unit vector."""
-    pixels = crop(frame, box, 12, grey=True).astype(np.float32)
-    pixels -= cv2.blur(pixels, (5, 5))
-    return cv2.normalize(pixels, pixels).ravel()
