@@ -10,6 +10,7 @@ from tqdm.auto import tqdm
 
 from workbench.errors import InputError, check_number
 from workbench.heads.boxes import Head, combine
+from workbench.heads.finder import HeadFinder
 from workbench.heads.follow import Follower
 from workbench.media.clips import Clip
 from workbench.recognition.descriptor import default_recogniser
@@ -35,7 +36,7 @@ class Observer:
 
     def __init__(self, model: YawModel, photos: bool = False) -> None:
         self.model = model
-        self.finder = stages.finder_of(model.crop)
+        self.finder = model.crop if isinstance(model.crop, HeadFinder) else None
         self.follower = Follower(self.finder, describe) if self.finder and not photos else None
 
     def __call__(self, frame: np.ndarray, time: float) -> dict[int, Head]:
@@ -146,5 +147,5 @@ def check_point(point: Point | None, model: YawModel) -> None:
         )
     for name, value in zip("xy", point, strict=True):
         check_number(f"the point's {name}", value, 0.0, 1e6)
-    if not stages.finder_of(model.crop):
+    if not isinstance(model.crop, HeadFinder):
         raise InputError("a point would have no effect: this crop finds one head; leave it out")

@@ -14,6 +14,7 @@ from workbench.heads.boxes import Box
 from workbench.heads.finder import HeadFinder
 from workbench.heads.follow import Follower
 from workbench.media.clips import open_clip
+from workbench.resources import shipped
 
 
 @pytest.fixture(scope="module")
@@ -109,3 +110,12 @@ def test_a_half_covered_face_is_seldom_confidently_wrong(finder, outside):
             error = nn.yaw_of(head.rotation[:, 2]) - nn.yaw_of(truth.rotation[:, 2])
             wrong += head.confidence > 0.8 and abs(error) > 20
     assert wrong <= 5
+
+
+def test_opencv_gives_the_same_heads_where_onnx_runtime_has_no_wheels(monkeypatch):
+    image = datasets.load("room").clip[45]
+    usual = HeadFinder()(image)
+    monkeypatch.setattr("workbench.heads.network.find_spec", lambda name: None)
+    finder = HeadFinder(shipped("data/models") / ".." / "models")  # another name loads it afresh
+    assert finder.inspector.session is None
+    np.testing.assert_allclose(finder(image).rotation, usual.rotation, atol=1e-3)

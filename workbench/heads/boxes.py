@@ -40,7 +40,7 @@ class Head:
     confidence: float = np.nan  # the chance that this is a head, and its yaw right within 10°
     rotation: np.ndarray = _unknown(3, 3)  # columns: ears, up, nose; x right, y up, z to the camera
     landmarks: np.ndarray = _unknown(5, 2)  # pixels: two eyes, the nose, two corners of the mouth
-    features: np.ndarray = _unknown(9)  # the network's units, each of which peaks at one yaw
+    features: np.ndarray = _unknown(9)  # bells of the network's yaw, each about one angle
 
     @property
     def lean(self) -> Any:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,13 +49,23 @@ class Sighting(Head):
     glance: np.ndarray  # a unit vector that changes little from one frame to the next
 
 
+@dataclass(frozen=True)
 class HeadFinder:
-    """The two networks, from `folder` or as shipped."""
+    """The two networks, from `folder` or as shipped. Called on a picture, it is a model's crop."""
 
-    def __init__(self, folder: str | Path | None = None) -> None:
-        folder = Path(folder or shipped("data/models"))
-        self.scanner = nn.Network(folder / "scanner.onnx")
-        self.inspector = nn.Network(folder / "inspector.onnx")
+    folder: str | Path | None = None
+
+    @property
+    def scanner(self) -> nn.Network:
+        return _network(self.folder, "scanner.onnx")
+
+    @property
+    def inspector(self) -> nn.Network:
+        return _network(self.folder, "inspector.onnx")
+
+    def __call__(self, image: np.ndarray) -> Head | None:
+        """The largest head in a photo."""
+        return next(iter(self.find(image)), None)
 
     def find(self, image: np.ndarray) -> list[Head]:
         """Every head in an RGB or grey photo, largest first."""
@@ -179,6 +190,11 @@ def _are_company(one: Sighting, other: Sighting) -> bool:
     """Whether two heads are alike in size and lean, as those of a group are."""
     turned = abs(math.remainder(one.place.lean - other.place.lean, 360))
     return turned < 45 and 0.5 < one.box.size / other.box.size < 2
+
+
+@cache
+def _network(folder: str | Path | None, name: str) -> nn.Network:
+    return nn.Network(Path(folder or shipped("data/models")) / name)
 
 
 def _reduced(grey: np.ndarray, width: int, height: int) -> np.ndarray:

@@ -1,11 +1,12 @@
 """What the two small networks take in and give out. The fitting code shares these definitions."""
 
 import math
+import threading
+from importlib.util import find_spec
 from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
 
 # The scanner marks likely heads all over a picture.
 STRIDE = 8  # pixels between its answers
@@ -74,13 +75,28 @@ def local_contrast(grey: np.ndarray) -> np.ndarray:
 
 
 class Network:
-    """An ONNX file, run on one core: it is too small to gain from more."""
+    """An ONNX file, run on one core: it is too small to gain from more. Threads may share it.
+
+    ONNX Runtime runs it, or the slower OpenCV on a computer for which that has no wheels.
+    """
 
     def __init__(self, path: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # it would plan afresh for every size of picture
-        self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        self.session = None
+        if find_spec("onnxruntime"):
+            import onnxruntime
+
+            onnxruntime.disable_telemetry_events()
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = 1
+            options.enable_mem_pattern = False  # it would plan afresh for every size of picture
+            self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        else:
+            self.net = cv2.dnn.readNetFromONNX(np.fromfile(path, np.uint8))
+            self.lock = threading.Lock()
 
     def __call__(self, picture: np.ndarray) -> np.ndarray:
-        return self.session.run(None, {"picture": picture[None, None]})[0][0]
+        if self.session:
+            return self.session.run(None, {"picture": picture[None, None]})[0][0]
+        with self.lock:
+            self.net.setInput(picture[None, None])
+            return self.net.forward()[0].copy()

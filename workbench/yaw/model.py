@@ -152,7 +152,7 @@ class YawModel:
 
     def _check(self, changes: dict[str, Any]) -> None:
         now = {name: getattr(self, name, None) for name in [*self.tunable, *LIMITS, "causal"]}
-        check_changes(now, {k: v for k, v in changes.items() if not stages.finder_of(v)}, LIMITS)
+        check_changes(now, changes, LIMITS)
         regressor = changes.get("regressor", self.regressor)
         if not (hasattr(regressor, "fit") and hasattr(regressor, "predict")):
             raise InputError(f"{regressor!r:.40} is no regressor; give one with fit and predict")
@@ -176,8 +176,7 @@ class YawModel:
 
     def find(self, image: np.ndarray) -> Head | None:
         """The head that the crop finds in one picture."""
-        finder = stages.finder_of(self.crop)
-        found = next(iter(finder.find(image)), None) if finder else self.crop(image)
+        found = self.crop(image)
         if found is None or isinstance(found, Head):
             return found
         if np.shape(found) != (3,):

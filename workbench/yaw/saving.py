@@ -20,8 +20,7 @@ REGRESSOR = ("bases", "spread", "ridge", "seed", "centres", "weights")
 
 def write(path: str | Path, values: dict[str, Any]) -> None:
     """Save a model's fields. Code is never saved, so each stage must be one of the package's."""
-    names = {id(stage): name for name, stage in OWN.items()}
-    foreign = [stage for stage in STAGES if id(values[stage]) not in names]
+    foreign = [stage for stage in STAGES if values[stage] not in OWN.values()]
     if type(values["regressor"]) is not RBFN:
         foreign.append("regressor")
     if foreign:
@@ -29,7 +28,8 @@ def write(path: str | Path, values: dict[str, Any]) -> None:
             f"{path}: a model's file holds no code, and this model's {foreign[0]} is your own; "
             f"save the model without it, and put it back with tuned({foreign[0]}=...)"
         )
-    values = values | {stage: names[id(values[stage])] for stage in STAGES}
+    names = {stage: name for name, stage in OWN.items()}
+    values = values | {stage: names[values[stage]] for stage in STAGES}
     values |= vars(values.pop("regressor"))
     values |= {"format": FORMAT, "features": FEATURES_NAME}
     arrays: dict[str, Any] = {k: v for k, v in values.items() if isinstance(v, np.ndarray)}

@@ -5,9 +5,8 @@ settings that it names, so `def my_filter(z, times, R, eta)` follows the eta sli
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from inspect import signature
-from threading import get_ident
 from typing import Any
 
 import numpy as np
@@ -24,22 +23,7 @@ Similarity = Callable[[np.ndarray, np.ndarray], float]  # (sample, template) -> 
 Filter = Callable[..., np.ndarray]  # (a row a frame, seconds) -> the rows, filtered
 
 
-def head_finder(image: np.ndarray) -> Head | None:
-    """The default crop: the largest head that the networks find. In a video they follow heads."""
-    return next(iter(_shipped_finder(get_ident()).find(image)), None)
-
-
-def finder_of(crop: Crop | HeadFinder) -> HeadFinder | None:
-    """The networks behind a crop, if it has any. They can tell one person from another."""
-    if crop is head_finder:
-        return _shipped_finder(get_ident())
-    return crop if isinstance(crop, HeadFinder) else None
-
-
-@cache
-def _shipped_finder(thread: int) -> HeadFinder:
-    """Loading the networks takes longer than reading a photo, so each thread keeps its own."""
-    return HeadFinder()
+head_finder = HeadFinder()  # the default crop; in a video, it follows each person
 
 
 def grey_pixels(image: np.ndarray, head: Head, resolution: int) -> np.ndarray:
@@ -50,7 +34,7 @@ def grey_pixels(image: np.ndarray, head: Head, resolution: int) -> np.ndarray:
 def network_features(image: np.ndarray, head: Head) -> np.ndarray:
     """The default sample: the inspector's nine features. It looks at a box that it did not find."""
     if np.isnan(head.features[0]):
-        head = _shipped_finder(get_ident()).inspect(image, head.box)
+        head = head_finder.inspect(image, head.box)
     return head.features
 
 
@@ -67,7 +51,7 @@ OWN: dict[str, Callable] = {
 }
 
 
-@cache
+@lru_cache(64)
 def settings_of(stage: Callable) -> list[str]:
     """The names of the model's settings that a stage asks for."""
     settings = ("resolution", "R", "eta", "beta", "causal")
