@@ -95,7 +95,9 @@ def test_responses_peak_at_their_own_view_and_fall_away_as_in_figure_3(paper_a, 
 @pytest.mark.parametrize("name", TRACKING)
 def test_the_overhead_markers_give_true_yaw_within_a_degree(name):
     recording = datasets.load(name)
-    np.testing.assert_allclose(overhead_yaw(recording.overhead), recording.yaw, atol=1)
+    heading, pitch = np.radians([overhead_yaw(recording.overhead), recording.truth.pitch_deg])
+    yaw = np.degrees(np.arcsin(np.sin(heading) * np.cos(pitch)))  # the markers see no pitch
+    np.testing.assert_allclose(yaw, recording.yaw, atol=1)
 
 
 def test_the_head_finder_finds_the_rendered_heads():

@@ -12,6 +12,7 @@ from data.render.figure import Figure
 from data.render.geometry import Part, angles, facing, rotation, sheets
 from data.render.shots import Pose, face_box, shoot
 from data.render.studio import Camera, Light
+from workbench.heads.network import yaw_of
 from workbench.media.output import write_csv, write_video
 
 NOISE = 1.5  # grey levels
@@ -41,7 +42,9 @@ class Scene:
         """Return angles and face boxes, empty while the face's centre is outside the picture."""
         rows = [(*angles(p.head), *face_box(self.figure, p, self.camera)) for p in self.poses]
         columns = ["yaw_deg", "pitch_deg", "roll_deg", "box_x", "box_y", "box_size"]
-        table = pd.DataFrame(rows, columns=columns).round(2) + 0.0  # no "-0.0"
+        table = pd.DataFrame(rows, columns=columns)
+        table["yaw_deg"] = [yaw_of(pose.head[:, 2]) for pose in self.poses]  # not Euler's
+        table = table.round(2) + 0.0  # no "-0.0"
         return table.where(table["box_x"].between(0, self.camera.width))
 
     def save(self, video: Path, **columns: np.ndarray) -> None:

@@ -70,7 +70,8 @@ def views(folder: Path) -> None:
                     frame[..., ::-1],
                     [cv2.IMWRITE_JPEG_QUALITY, 80, cv2.IMWRITE_JPEG_OPTIMIZE, 1],
                 )
-            tables.append(pd.DataFrame({"file": files, "person": who}).join(scene.truth()))
+            truth = scene.truth().assign(yaw_deg=float(yaw))  # nominal, as the paper's labels are
+            tables.append(pd.DataFrame({"file": files, "person": who}).join(truth))
     write_csv(pd.concat(tables), folder / "labels.csv")
 
 
