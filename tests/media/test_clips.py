@@ -1,5 +1,7 @@
 import re
 import socket
+import subprocess
+import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -352,3 +354,13 @@ def test_real_files_from_phones_and_browsers(outside):
         assert all(clip.stream(grey=True)) and clip.broken == ("weird_aspect" in path.name), path
         if len(clip) * height * width < 2.5e7:
             assert_exact(clip, seeks=2)
+
+
+def test_python_ends_though_a_clip_is_left_part_way():
+    """The decoder's threads are still at work then."""
+    script = (
+        "from workbench import datasets, open_clip\n"
+        "frames = open_clip(datasets.load('b01-1').source, threads=3).stream(grey=True)\n"
+        "next(frames), next(frames)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)

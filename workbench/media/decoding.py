@@ -1,6 +1,7 @@
 """Decoding a video file: its frames in order, their times, and how to show them."""
 
 import logging
+import weakref
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain
@@ -55,12 +56,16 @@ class Decoder:
         check_size(path, self.codec.width, self.codec.height)
         self.codec.options = {"max_pixels": str(MAX_PIXELS)}
         self.codec.thread_type, self.codec.thread_count = "AUTO", threads
+        # The decoding threads call Python to log. They must come to rest before the codec is
+        # freed or Python ends, or it waits for them for ever.
+        self._rest = weakref.finalize(self, self.codec.flush_buffers)
         self.format = self.container.format.name.split(",")[0]  # "mov" for MP4
         self.tick = float(self.stream.time_base or 0)  # seconds in one unit of a timestamp
         self.damaged = self.cut_short = False
         self._read_log(log)
 
     def close(self) -> None:
+        self._rest()
         self.container.close()
 
     def packets(self) -> Iterator[av.Packet]:

@@ -65,7 +65,8 @@ class RBFN:
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         """Yaw in degrees (n,) for unit responses (n, k)."""
-        blocks = np.array_split(x, len(x) // 1000 + 1)  # each fits in the processor's cache
-        return np.concatenate(
-            [gaussians(b, self.centres, self.spread) @ self.weights for b in blocks]
-        )
+        yaw = np.empty(len(x))
+        for start in range(0, len(x), 1000):  # so many at a time fit in the processor's cache
+            block = slice(start, start + 1000)
+            yaw[block] = gaussians(x[block], self.centres, self.spread) @ self.weights
+        return yaw
