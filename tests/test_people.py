@@ -81,6 +81,8 @@ def test_a_photo_has_an_estimate_for_each_head_largest_first(pair):
 def test_a_larger_face_on_the_wall_is_not_followed():
     poster, (person, _) = turning("b01-1", 240)[0][0], turning("b02-1", 160)
     frames = [scene((poster, 0), *[(person[n], 400)] * (n > 0)) for n in range(60)]
+    noise = np.random.default_rng(0).normal(0, 8, (60, 260, 640, 1))
+    frames = (frames + noise).clip(0, 255).astype(np.uint8)
     assert np.nanmin(wb.track(frames, fps=FPS).boxes[:, 0]) > 400
     live = wb.LiveTracker()
     assert [live.update(frame, n / FPS) for n, frame in enumerate(frames)][-1].box.x > 400

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.errors import check_number
 from workbench.heads.boxes import Head
 from workbench.media.clips import as_rgb
-from workbench.observing import FEWEST, Observer, Point, check_point, moves, reach
+from workbench.observing import STILL, Observer, Point, check_point, movement, reach
 from workbench.results import NOBODY, Estimate, for_vertical, pitch_and_roll
 from workbench.tracking import Model, yaw_model
 from workbench.yaw import kalman
@@ -72,7 +72,7 @@ class LiveTracker:
         for person in heads.keys() - self._moved:
             recent = self._rotations[person]
             recent.append(heads[person].rotation)
-            if len(heads) > 1 and len(recent) >= FEWEST and moves(np.array(recent)):
+            if len(heads) > 1 and movement(np.array(recent)) > STILL:
                 self._moved.add(person)
 
         waited = self._time - self._since > PATIENCE

@@ -20,8 +20,8 @@ from workbench.yaw.model import YawModel
 
 Point = tuple[float, float]
 
-STILL = 0.035  # a face on a poster turns less than this: 2 degrees, in radians
-FEWEST = 8  # sightings that it takes to tell whether a face moves
+STILL = 0.05  # radians, or 3 degrees; a face on a poster seems to turn less than this
+STEADY = 10  # sightings
 
 
 def describe(picture: np.ndarray, head: Head) -> np.ndarray:
@@ -73,7 +73,7 @@ class Observations:
 
         def claim(person: int) -> tuple[bool, float]:
             rows = self.person == person
-            return moves(self.head.rotation[rows]), self.boxes[rows, 2].sum()
+            return movement(self.head.rotation[rows]) > STILL, self.boxes[rows, 2].sum()
 
         return max(self.people, key=claim, default=0)
 
@@ -124,12 +124,16 @@ def observe(clip: Clip, model: YawModel, progress: bool) -> tuple[np.ndarray, Ob
     )
 
 
-def moves(rotations: np.ndarray) -> bool:
-    """Whether a face with these rotations (n, 3, 3) turns, as no picture on a wall does."""
-    if len(rotations) < FEWEST:
-        return False
-    low, high = np.quantile(rotations, [0.05, 0.95], axis=0)
-    return bool((high - low).max() > STILL)
+def movement(rotations: np.ndarray) -> float:
+    """About how many radians a face with these rotations (n, 3, 3) turns through.
+
+    Each STEADY sightings are averaged first, or a camera's noise would make a poster move.
+    """
+    if len(rotations) < 2 * STEADY:
+        return 0.0
+    means = [part.mean(axis=0) for part in np.array_split(rotations, len(rotations) // STEADY)]
+    low, high = np.quantile(means, [0.02, 0.98], axis=0)
+    return float((high - low).max())
 
 
 def reach(boxes: np.ndarray, point: Point) -> np.ndarray:
