@@ -12,7 +12,7 @@ from PIL import Image
 
 from tests.panels.browser import jupyterlab
 
-SIZE = (864, 540)
+SIZE = (864, 600)
 CELLS = [
     """from workbench import datasets
 from workbench.evaluation.yaw import paper_model
