@@ -53,10 +53,11 @@ def test_the_scrubber_shows_the_chosen_frame(case):
 
 
 @pytest.mark.parametrize("count", [1, 3])
-def test_the_scrubber_says_when_there_is_no_head(count):
+def test_the_scrubber_says_when_there_is_no_head(count, recwarn):
     panel = Scrubber(open_clip([np.zeros((60, 40, 3), np.uint8)] * count, fps=5))
     assert panel.readout == "no answer: no head"
     assert "no head found; check that" in panel.screen.warning
+    assert not [each for each in recwarn if "no head" in str(each.message)]  # it is said once
 
 
 def test_the_scrubber_takes_photos_and_a_label_table(paper):

@@ -3,6 +3,7 @@ drawn again."""
 
 import threading
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -28,6 +29,11 @@ HERE = Path(__file__).parent
 # the last is acknowledged, which takes 40 ms. So pictures are padded; decoders ignore the padding.
 PACKET = 67_000
 Moving = TypeVar("Moving", bound=Artist)
+
+
+def quietly() -> warnings.catch_warnings:
+    """Hold back Python's warnings while tracking, as a panel shows the track's notes itself."""
+    return warnings.catch_warnings(action="ignore")
 
 
 class Screen(anywidget.AnyWidget):

@@ -16,6 +16,7 @@ from workbench.evaluation.measured import Truth
 from workbench.media.clips import open_clip
 from workbench.media.output import write_video
 from workbench.observing import Point
+from workbench.panels.base import quietly
 from workbench.panels.capture import Upload
 from workbench.panels.controls import log_slider, slider, switch
 from workbench.panels.scrubber import Scrubber
@@ -47,10 +48,12 @@ class OwnVideo(Scrubber):
         hint = "Path of a video or a folder of photos, then Enter"
         self._typed = ""
         self._settings: dict[str, Any] = {}
+        with quietly():
+            track = tracking.track(clip, model=given, point=point, progress=True)
         super().__init__(
             clip,
             truth,
-            track=tracking.track(clip, model=given, point=point, progress=True),
+            track=track,
             path=widgets.Text(placeholder=hint, continuous_update=False, layout={"flex": "1"}),
             upload=Upload(self.folder, lambda path: self.respond(partial(self.open, path))),
             csv=self.button("Save CSV", self.save_csv),
@@ -74,7 +77,7 @@ class OwnVideo(Scrubber):
         """Show another clip. The zero is reset, as the camera may stand elsewhere."""
         if self.on_screen is not self:
             return self.on_screen.open(source, truth, point)
-        with self._holding():
+        with self._holding(), quietly():
             clip = open_clip(source)
             counted: Any = copy(clip)
             counted.stream = lambda grey: self._count("Tracking", clip.stream(grey), len(clip))

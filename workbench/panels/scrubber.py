@@ -8,7 +8,7 @@ import numpy as np
 from workbench.evaluation.measured import Truth, errors_of, measure, truth_of
 from workbench.heads.boxes import Box, crop
 from workbench.observing import reach
-from workbench.panels.base import Panel
+from workbench.panels.base import Panel, quietly
 from workbench.panels.controls import Player
 from workbench.plots import yaw as plot
 from workbench.plots.heads import HeadView
@@ -38,7 +38,8 @@ class Scrubber(Panel):
 
     def take(self, source: Any, truth: Truth, model: Model, track: Track | None) -> None:
         """Make these the clip and the track on show."""
-        clip, _, model, track = measure(source, None, model, track)
+        with quietly():
+            clip, _, model, track = measure(source, None, model, track)
         self.labels = truth_of(clip, truth, track)
         self.truth = self.labels["yaw_deg"].to_numpy() if "yaw_deg" in self.labels else None
         self.clip, self.model, self.warnings = clip, model, track.notes

@@ -13,7 +13,7 @@ import numpy as np
 from workbench.errors import InputError
 from workbench.evaluation.measured import Truth, measure
 from workbench.evaluation.yaw import error_by_angle
-from workbench.panels.base import Panel
+from workbench.panels.base import Panel, quietly
 from workbench.panels.controls import log_slider, slider, switch
 from workbench.plots import yaw as plot
 from workbench.plots.style import BLUE, GREY, INK, ORANGE, RED, Sheet
@@ -41,7 +41,8 @@ class Tuner(Panel):
         folder: str | Path = ".",
     ) -> None:
         self.truth: Any
-        self.clip, self.truth, self.start, self.seen = measure(source, truth, model, track)
+        with quietly():
+            self.clip, self.truth, self.start, self.seen = measure(source, truth, model, track)
         if np.isnan(self.seen.raw).all():
             raise InputError(f"{self.clip.name}: this model finds no head in it; try another")
         self.folder, self.warnings = Path(folder).expanduser().absolute(), self.seen.notes
