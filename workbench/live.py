@@ -10,7 +10,7 @@ from workbench.errors import check_number
 from workbench.heads.boxes import Head
 from workbench.media.clips import as_rgb
 from workbench.observing import STILL, Observer, Point, check_point, movement, reach
-from workbench.results import NOBODY, Estimate, for_vertical, pitch_and_roll
+from workbench.results import NOBODY, Estimate, confidence_of, for_vertical, pitch_and_roll
 from workbench.tracking import Model, yaw_model
 from workbench.yaw import kalman
 from workbench.yaw.model import YawModel
@@ -64,8 +64,8 @@ class LiveTracker:
             parts = zip(self._vertical_averages, vertical, strict=True)
             vertical = np.array([average.step(part, time) for average, part in parts])
         pitch, roll = pitch_and_roll(vertical)
-        confidence = responses.max().clip(0, 1) if np.isnan(head.confidence) else head.confidence
-        return Estimate(float(yaw), float(pitch), float(roll), raw, float(confidence), head)
+        confidence = confidence_of(head, responses).item()
+        return Estimate(float(yaw), float(pitch), float(roll), raw, confidence, head)
 
     def _choose(self, heads: dict[int, Head]) -> Head | None:
         """Pick our person from those in a frame."""

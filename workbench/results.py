@@ -163,9 +163,14 @@ def read_pose(
         parts = [model.run(model.angle_filter, part, times) for part in vertical.T]
         vertical = np.column_stack(parts)
     pitch, roll = pitch_and_roll(vertical)
-    likeness = responses.max(axis=1).clip(0, 1)  # a plain crop has no confidence of its own
-    confidence = np.where(np.isnan(head.confidence), likeness, head.confidence)
-    return Pose(filtered.yaw, pitch, roll, filtered.raw, np.where(answered, confidence, 0.0), head)
+    confidence = np.where(answered, confidence_of(head, responses), 0.0)
+    return Pose(filtered.yaw, pitch, roll, filtered.raw, confidence, head)
+
+
+def confidence_of(head: Head, responses: np.ndarray) -> np.ndarray:
+    """For responses (n, k): the finder's own or, as a plain crop has none, the best response."""
+    likeness = responses.max(axis=1).clip(0, 1)
+    return np.where(np.isnan(head.confidence), likeness, head.confidence)
 
 
 def for_vertical(model: YawModel) -> YawModel:
