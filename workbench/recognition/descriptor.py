@@ -14,9 +14,8 @@ from workbench.recognition.views import STEP, Faces
 from workbench.resources import shipped
 from workbench.yaw.templates import unit_length
 
-FORMAT = (
-    1  # of the file, and of the arithmetic here and in `features` that its arrays are fitted to
-)
+# The version of the file, and of the arithmetic here and in `features` that it is fitted to.
+FORMAT = 1
 ANGLES = np.arange(0, 91, STEP)  # at which the mean face is known
 
 
