@@ -1,11 +1,15 @@
 """Checking a learner's answer, without stopping the notebook."""
 
+import tomllib
+from collections.abc import Callable
 from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from workbench.errors import InputError
 from workbench.plots.style import GREEN, GREY, RED
+from workbench.resources import shipped
 
 
 class Verdict(NamedTuple):
@@ -42,3 +46,30 @@ def check(answer: Any, expected: Any, hint: str = "", tolerance: float = 1e-6) -
     )
     verdict = f"✓ Right.{yours}" if right else f"✗ Not yet.{yours} {hint}"
     return Verdict(bool(right), verdict.strip())
+
+
+def check_exercise(function: Callable) -> Verdict:
+    """Try a learner's function on each case that `notebooks/exercises.toml` has under its name."""
+    exercises = tomllib.loads((shipped("notebooks") / "exercises.toml").read_text("utf-8"))
+    name = getattr(function, "__name__", repr(function))
+    if name not in exercises:
+        raise InputError(f"{name}: no exercise has this name; keep the name that the lesson gave")
+    exercise = exercises[name]
+    for case in exercise["cases"]:
+        given = {key: _with_arrays(value) for key, value in case["given"].items()}
+        verdict = check(
+            function(**given), case["answer"], exercise["hint"], exercise.get("tolerance", 1e-6)
+        )
+        if verdict.right is None:
+            return verdict
+        if not verdict.right:
+            tried = ", ".join(f"{key} = {value}" for key, value in case["given"].items())
+            return Verdict(False, f"{verdict.text} It was given {tried}.")
+    return Verdict(True, f"✓ Right, in all {len(exercise['cases'])} cases.")
+
+
+def _with_arrays(value: Any) -> Any:
+    """A value of the table, with NumPy arrays in place of its lists."""
+    if isinstance(value, dict):
+        return {key: _with_arrays(each) for key, each in value.items()}
+    return np.array(value) if isinstance(value, list) else value
