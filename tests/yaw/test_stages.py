@@ -85,6 +85,21 @@ def test_the_panels_of_samples_take_a_stage_too(stage, paper):
     assert "yaw read" in panels.EdgeCropper(paper.views.files, model).readout
 
 
+def test_templates_of_ones_own_making_are_used_and_saved(paper, video, tmp_path):
+    def medians(samples, yaw, angles):
+        return [np.median(samples[yaw == angle], axis=0) for angle in angles]
+
+    model = paper.tuned(make_templates=medians)
+    samples = paper.samples(paper.views.images)
+    np.testing.assert_allclose(model.templates, medians(samples, paper.views.yaw, paper.angles))
+    model.save(tmp_path / "mine.npz")
+    track = wb.track(video.clip, model=tmp_path / "mine.npz")
+    np.testing.assert_allclose(track.responses, model.respond(model.samples(video.clip)), atol=0.02)
+    assert experiments.scores(track, video.yaw)["error (°)"] < 15
+    with pytest.raises(wb.InputError, match="a template for each angle"):
+        paper.tuned(make_templates=lambda samples, yaw, angles: samples.mean(axis=0))
+
+
 def test_a_stage_is_given_the_settings_that_it_names(paper, video):
     def spelt_out(z, times, R, eta):
         return kalman_filter(z, times, R, eta)

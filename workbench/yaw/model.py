@@ -18,7 +18,7 @@ from workbench.yaw.templates import correlation, unit_length
 
 WIDEST = 120.0  # degrees; an answer beyond this is the RBFN extrapolating, not a head's angle
 
-STAGES = (*saving.STAGES, "regressor")
+STAGES = (*saving.STAGES, "make_templates", "regressor")
 LIMITS = {  # of the settings that are numbers
     "resolution": (2, 512),
     "bases": (1, 10_000),
@@ -54,6 +54,7 @@ class YawModel:
 
     crop: stages.Crop = edge_crop
     sample: stages.Sample = stages.grey_pixels
+    make_templates: stages.MakeTemplates = templates.mean_templates
     similarity: stages.Similarity = correlation
     filter: stages.Filter = kalman.kalman_filter
     regressor: Any = field(default_factory=RBFN)  # anything with fit(x, yaw) and predict(x)
@@ -109,7 +110,10 @@ class YawModel:
         samples, yaw = samples[found], np.asarray(yaw, float)[found]
         if len(yaw) < 2:
             raise InputError("the crop found no heads to fit to; check that it returns x, y, size")
-        model = replace(self, templates=templates.mean_templates(samples, yaw, self.angles))
+        made = np.asarray(self.make_templates(samples, yaw, self.angles), float)
+        if made.shape != (len(self.angles), *samples.shape[1:]) or not np.isfinite(made).all():
+            raise InputError("make_templates must return a template for each angle, with no NaN")
+        model = replace(self, templates=made)
         responses = model.respond(samples)
         correlated = self.similarity is correlation  # another similarity has a scale of its own
         return replace(
@@ -161,7 +165,7 @@ class YawModel:
             raise InputError(f"angles={angles!r:.40} is no list of angles; give two or more")
 
     def _fitted_again(self, changed: set[str]) -> "YawModel":
-        if remade := changed & {"sample", "similarity", "resolution", "angles"}:
+        if remade := changed & {"sample", "make_templates", "similarity", "resolution", "angles"}:
             if self.views is None:
                 raise InputError(
                     f"a new {min(remade)} needs new templates, and this model has not kept its "
@@ -248,7 +252,8 @@ class YawModel:
 
     def save(self, path: str | Path) -> None:
         """Write the model to a .npz file. A stage of your own cannot be saved."""
-        saving.write(path, {name: value for name, value in vars(self).items() if name != "views"})
+        unsaved = ("make_templates", "views")  # the templates that they gave are saved
+        saving.write(path, {name: v for name, v in vars(self).items() if name not in unsaved})
 
     @classmethod
     def load(cls, path: str | Path) -> "YawModel":

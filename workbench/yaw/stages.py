@@ -19,6 +19,7 @@ from workbench.yaw.templates import correlation
 
 Crop = Callable[..., Any]  # (RGB picture) -> the head's x, y and size, or None
 Sample = Callable[..., np.ndarray]  # (RGB picture, Head) -> an array of a fixed shape
+MakeTemplates = Callable[..., np.ndarray]  # (samples, their yaw, angles) -> a template an angle
 Similarity = Callable[[np.ndarray, np.ndarray], float]  # (sample, template) -> higher if alike
 Filter = Callable[..., np.ndarray]  # (a row a frame, seconds) -> the rows, filtered
 
