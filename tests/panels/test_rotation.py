@@ -52,6 +52,14 @@ def test_the_papers_model_with_a_filter_of_ones_own_is_shown_and_scored(take):
 def test_a_head_at_rest_has_no_window_and_no_error(take):
     panel = RotationTuner(open_clip([take.clip[0]] * 5, fps=30))
     assert panel.readout.startswith("turn 0.0°") and "no window" in panel.readout
+    assert "a head that turns" in panel.screen.warning
+
+
+def test_a_few_labels_are_scored_though_the_first_frame_has_none(take):
+    few = np.where(np.arange(60) % 20 == 10, take.yaw[:60] + 30, np.nan)
+    panel = RotationTuner(open_clip(take.clip[:60], fps=30), few)
+    assert "largest error" in panel.readout and not panel.screen.warning
+    np.testing.assert_allclose(panel.truth[10::20], panel.turn.raw[10::20], atol=3)
 
 
 def test_nobody_in_view_is_one_line():

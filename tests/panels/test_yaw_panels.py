@@ -95,6 +95,7 @@ def test_the_rbfn_tuner(case):
     assert np.sqrt(np.mean((panel.track.raw - panel.truth) ** 2)) == pytest.approx(
         panel.errors.min()
     )
+    assert number(panel, "RMS error") == round(panel.errors.min(), 1)
     move(panel.controls["paper"])
     assert panel.values == {"bases": 24, "spread": 0.6}
 
@@ -116,7 +117,49 @@ def test_the_filter_tuner(case):
     panel.set(causal=False, beta=0.95)
     before = instability(panel.track.yaw, truth)
     move(panel.controls["optimise"])
-    assert instability(panel.track.yaw, truth) < before
+    after = instability(panel.track.yaw, truth)
+    assert after < before and number(panel, "instability") == round(after, 2)
+
+
+def test_optimise_keeps_values_that_are_better_than_the_maps(case):
+    panel = RBFNTuner(*case)
+    nearby = [panel.best.tuned(bases=count) for count in range(2, 65)]
+    finer = min(nearby, key=panel.rms_error)
+    panel.set(bases=finer.bases, spread=finer.spread)
+    move(panel.controls["optimise"])
+    assert "already beat" in panel.readout and panel["spread"] == finer.spread
+
+
+@pytest.mark.parametrize(
+    ("tuner", "settings"),
+    [
+        (RBFNTuner, [{"spread": 0.02}, {"spread": 8}, {"bases": 2}]),
+        (FilterTuner, [{"average": False, "eta": 1e-9}, {"average": True, "beta": 0.95}]),
+    ],
+)
+def test_no_curve_leaves_its_axes_and_the_axes_come_back(tuner, settings, case):
+    panel = tuner(*case)
+    first, picture = panel.values, panel.screen.picture
+    for setting in settings:
+        panel.set(**setting)
+        for line in panel.figure.findobj(lambda a: a.get_animated() and hasattr(a, "get_ydata")):
+            low, high = line.axes.get_ylim()
+            assert low <= np.nanmin(line.get_ydata()) and np.nanmax(line.get_ydata()) <= high
+    panel.set(**first)
+    assert panel.screen.picture == picture
+
+
+@pytest.mark.parametrize("tuner", [RBFNTuner, FilterTuner])
+def test_a_tuner_says_when_labels_are_few_or_the_head_is_still(tuner, case):
+    clip, truth, paper, track = case
+    assert not tuner(*case).screen.warning
+    few = np.where(np.arange(len(truth)) % 60 == 5, truth, np.nan)
+    sparse = tuner(clip, few, paper, track)
+    still = tuner(open_clip([clip[0]] * 20, fps=15), np.zeros(20), paper)
+    assert f"Only {np.isfinite(few).sum()} frames have a label" in sparse.screen.warning
+    assert "hardly turns" in still.screen.warning
+    for panel in sparse, still:
+        assert "mean error" in panel.readout and not re.search("nan|unknown", panel.readout)
 
 
 def test_the_filter_tuner_works_without_truth_and_through_a_gap():
@@ -169,6 +212,8 @@ def test_the_blue_screen_keeps_what_the_package_keeps():
     kept = ~bluescreen.background(clip[0], 8)
     assert np.array_equal(panel.kept.image[kept], clip[0][kept])
     assert (panel.kept.image[~kept] == 235).all()
+    assert not panel.screen.warning
+    assert "no blue screen" in BlueScreen(datasets.load("room").clip).screen.warning
 
 
 def test_the_template_browser():
@@ -194,3 +239,12 @@ def test_each_stress_slider_moves_its_own_picture_and_dot(paper):
         assert np.array_equal(picture.image, stress.samples[3])
         assert dot.get_ydata() == [stress.yaw[3]]
         assert others.items() <= panel.values.items()
+
+
+def test_a_refused_answer_near_the_truth_is_not_shown_as_a_good_one(paper):
+    panel = StressTest(paper)
+    stress, (_, dot) = panel.stresses["shift_up"], panel.shown["shift_up"]
+    filled = dot.get_markerfacecolor()
+    lucky = np.flatnonzero(~stress.answered & (abs(stress.yaw) < 5))[0]
+    panel.set(shift_up=stress.amounts[lucky])
+    assert "shift up refused" in panel.readout and dot.get_markerfacecolor() != filled

@@ -36,6 +36,15 @@ def quietly() -> warnings.catch_warnings:
     return warnings.catch_warnings(action="ignore")
 
 
+def _around_lines(ax: Axes, low: float, high: float) -> tuple[float, float]:
+    """Limits that hold the lines. They grow in steps, since each change redraws the background."""
+    drawn = [line.get_ydata() for line in ax.lines if line.get_transform() == ax.transData]
+    y = np.concatenate([[low, high], *drawn])
+    step = (high - low) / 4
+    below, above = np.ceil(np.array([low - np.nanmin(y), np.nanmax(y) - high]) / step)
+    return low - below * step, high + above * step
+
+
 class Screen(anywidget.AnyWidget):
     """Shows a panel's picture with a line of text, and reports where the pointer presses."""
 
@@ -92,6 +101,10 @@ class Panel:
         self._moving.append(artist)
         return artist
 
+    def elastic(self, ax: Axes) -> None:
+        """Widen the y limits that `ax` has now, for as long as a line would leave them."""
+        self._elastic[ax] = ax.get_ylim()
+
     def clickable(self, ax: Axes, action: Callable[[float, float], Any]) -> None:
         """Call `action(x, y)`, in data coordinates, when the pointer presses or drags on `ax`."""
         self._targets[ax] = action
@@ -132,6 +145,7 @@ class Panel:
         self.figure = style.Sheet(self.height)
         self._moving: list[Artist] = []
         self._targets: dict[Axes, Callable[[float, float], Any]] = {}
+        self._elastic: dict[Axes, tuple[float, float]] = {}
         self._background = None
         with matplotlib.rc_context(style.STYLE):
             self.build(self.figure)
@@ -142,6 +156,10 @@ class Panel:
         with self._lock, matplotlib.rc_context(style.STYLE), self._pools.limit(limits=1):
             readout = self.update()
             readout, self.message = self.message or readout, ""
+            for ax, least in self._elastic.items():
+                if (limits := _around_lines(ax, *least)) != ax.get_ylim():
+                    ax.set_ylim(limits)
+                    self._background = None
             canvas = self.figure.agg
             dpi = self.screen.width / style.WIDTH
             if self._background is None or dpi != self.figure.dpi:

@@ -68,7 +68,8 @@ class EdgeCropper(Panel):
         if box is None:
             return "no edge is over the threshold, so there is no box"
         yaw = model.read(model.respond(np.array([sample]))).item()
-        return f"box {box.size:.0f} pixels wide  ·  yaw read from the sample: {degrees(yaw, 1)}"
+        read = "none, as it is like no template" if np.isnan(yaw) else degrees(yaw, 1)
+        return f"box {box.size:.0f} pixels wide  ·  yaw read from the sample: {read}"
 
 
 class BlueScreen(Panel):
@@ -78,6 +79,11 @@ class BlueScreen(Panel):
 
     def __init__(self, source: Any) -> None:
         self.clip = open_clip(source)
+        if not bluescreen.has_blue_screen(self.clip[0]):
+            self.warnings = (
+                f"{self.clip.name}: no blue screen is in view, so what is kept is not the person; "
+                "film before a blue cloth that fills the top corners",
+            )
         self.bins = np.linspace(0, 1, 129)
         self.look = lru_cache(1)(self._look)
         super().__init__(

@@ -21,12 +21,17 @@ from workbench.tracking import track
 
 LENGTHS = {10, 15, 20, 30, 40, 50, 70, 100}
 SHORT = 600  # frames; for a clip this short, every length is solved before the slider is touched
+NO_TURN = (
+    "No window could be factorized, so there is no shape to show. "
+    "It needs a head that turns steadily, and enough points left by the filters."
+)
 
 
 class RotationTuner(Panel):
     """Switch a model's outlier filters and change its window. See `.model` and `.turn`.
 
-    `truth` is one angle a frame, from any zero.
+    `truth` is one angle a frame, from any zero, and NaN where there is no label. It is made to
+    agree with the turn at the first frame that has both.
     """
 
     height = 4.4
@@ -37,7 +42,7 @@ class RotationTuner(Panel):
         self.clip = clip = open_clip(source)
         if truth is not None and np.shape(truth) != (len(clip),):
             raise InputError(f"{clip.name} has {len(clip)} frames; give one true angle for each")
-        self.truth = None if truth is None else np.subtract(truth, truth[0])
+        self._labels = np.full(len(clip), np.nan) if truth is None else np.asarray(truth, float)
         self._given = model
         self._names = list(dict.fromkeys(map(name_of, model.filters)))
         boxes = cache(lambda: track(clip).boxes)
@@ -73,6 +78,12 @@ class RotationTuner(Panel):
     def turn(self) -> Turn:
         return self._solve(self.model)
 
+    @property
+    def truth(self) -> np.ndarray | None:
+        offsets = self._labels - self.turn.raw
+        offsets = offsets[np.isfinite(offsets)]
+        return self._labels - offsets[0] if len(offsets) else None
+
     def build(self, figure: Sheet) -> None:
         rows: Any = figure.subfigures(2, height_ratios=[2.75, 1.65])
         seen, values, above = rows[0].subplots(1, 3, width_ratios=[3.1, 1.4, 1.9])
@@ -80,14 +91,20 @@ class RotationTuner(Panel):
         self.trails = plot.Trails(seen, self._names)
         self.values_line = plot.singular_values(values, np.empty(0))
         self.shape = plot.shape_from_above(above, 0.55 * self.trajectories.size)
+        self.excuses = [
+            self.moving(ax.text(0.5, 0.5, "", ha="center", transform=ax.transAxes))
+            for ax in (values, above)
+        ]
         ax, times = rows[1].subplots(), self.clip.times
         self.line = trace(ax, times, self.turn.yaw, self.truth, self.turn.raw)
         self.raw = ax.lines[0]
         self.raw.set_label("not trusted")
+        self.true_lines = ax.lines[2:]
         (self.joins,) = ax.plot([], [], "|", color=RED, markersize=9, label="window ends")
         reach = np.nan_to_num(self.turn.raw if self.truth is None else self.truth)
         ax.set(ylabel="turn (°)", yticks=range(-180, 181, 30 if np.ptp(reach) < 120 else 60))
         ax.set_ylim(reach.min() - 20, reach.max() + 20)
+        self.elastic(ax)
         legend(ax)
         self.cursor = ax.axvline(0, color=RED, linewidth=1)
         for artist in (*self.trails.artists, self.values_line, self.shape, *ax.lines):
@@ -95,18 +112,21 @@ class RotationTuner(Panel):
         self.clickable(ax, lambda time, _: self.controls["frame"].seek(time))
 
     def update(self) -> str:
-        number, turn, times = self["frame"], self.turn, self.clip.times
+        number, turn, truth, times = self["frame"], self.turn, self.truth, self.clip.times
         self.picture.image = self.clip[number][self.part]
         self.line.set(ydata=turn.yaw, marker="")
         self.raw.set_ydata(turn.raw)
+        for line in self.true_lines:
+            line.set_ydata(np.full(len(times), np.nan) if truth is None else truth)
         ends = [window.frames[-1] for window in turn.windows]
         self.joins.set_data(times[ends], turn.raw[ends])
         self.cursor.set_xdata([times[number]] * 2)
 
+        self.warnings = () if any(window.body for window in turn.windows) else (NO_TURN,)
         parts = [f"turn {degrees(turn.yaw[number], 1)}", self._show_window(number)]
         parts += [f"{np.isfinite(turn.yaw).mean():.0%} of frames trusted"]
-        if self.truth is not None and np.isfinite(turn.raw - self.truth).any():
-            parts += [f"largest error {np.nanmax(np.abs(turn.raw - self.truth)):.1f}°"]
+        if truth is not None and np.isfinite(turn.raw - truth).sum() > 1:
+            parts += [f"largest error {np.nanmax(np.abs(turn.raw - truth)):.1f}°"]
         return "  ·  ".join(parts)
 
     def _show_window(self, number: int) -> str:
@@ -114,6 +134,8 @@ class RotationTuner(Panel):
         window = next((each for each in self.turn.windows if number in each.frames), None)
         self.shape.set_data([], [])
         self.values_line.set_data([], [])
+        for excuse in self.excuses:
+            excuse.set_text("" if window and window.body else "not factorized")
         if window is None:
             self.trails.show(np.empty((1, 0, 2)), np.empty(0, str))
             return "no window reaches this frame"

@@ -92,6 +92,7 @@ class Scrubber(Panel):
         for artist in *self.view.artists, *self.cursors:
             self.moving(artist)
         for ax in axes:
+            self.elastic(ax)
             self.clickable(ax, lambda time, _: self.controls["frame"].seek(time))
 
     def update(self) -> str:
@@ -112,7 +113,7 @@ class Scrubber(Panel):
             cursor.set_xdata([track.time[number]] * 2)
 
         if self.truth is not None:
-            parts += [f"true yaw {plot.degrees(truth, 1)}"]
+            parts += ["no label" if np.isnan(truth) else f"true yaw {plot.degrees(truth, 1)}"]
         if self.errors:
             errors = ", ".join(f"{name} {error:.1f}°" for name, error in self.errors.items())
             parts += [f"mean error of the clip: {errors}"]

@@ -55,4 +55,4 @@ class StressTest(Panel):
             dot.set_markerfacecolor(RED if stress.answered[at] else "white")
             yaw = plot.degrees(stress.yaw[at]) if stress.answered[at] else "refused"
             parts.append(f"{name.replace('_', ' ')} {yaw}")
-        return "yaw read, where 0° is right:  " + "  ·  ".join(parts)
+        return "yaw read (truly 0°; grey is refused):  " + "  ·  ".join(parts)

@@ -104,6 +104,7 @@ class TemplateBrowser(Panel):
         self.others = self.moving(right.plot([], [], **plot.RAW)[0])
         self.responses = self.moving(plot.responses(right, angles, angles * np.nan))
         right.set(title="The sample's responses", ylim=self._limits())
+        self.elastic(right)
 
     def _limits(self) -> tuple[float, float]:
         low, high = self.usual.min(), self.usual.max()

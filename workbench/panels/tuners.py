@@ -4,6 +4,7 @@ Both tuners take the arguments of `wb.measure`. Their `.model` has the values on
 puts it in `folder` under a new name, and `workbench track --model` with it gives their `.track`.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -20,13 +21,14 @@ from workbench.plots.style import BLUE, GREY, INK, ORANGE, RED, Sheet
 from workbench.results import Track
 from workbench.tracking import Model
 from workbench.yaw import kalman, rbfn, tuning
-from workbench.yaw.model import Filtered, YawModel
+from workbench.yaw.model import WIDEST, Filtered, YawModel
 from workbench.yaw.scores import jitter, lag, mean_error, swing_kept
 from workbench.yaw.templates import unit_length
 
 SPREADS = (0.02, 0.03, 0.05, 0.07, *tuning.SPREAD_GRID, 3, 5, 8)  # out to where it plainly fails
 BASES = (2, 3, *tuning.BASES_GRID)
 WINDOW = 100  # frames in the close-up, as in paper A's figures 4 and 5
+STILL = 10  # degrees; a head that turns through less is as good as motionless
 
 
 class Tuner(Panel):
@@ -44,8 +46,20 @@ class Tuner(Panel):
         with quietly():
             self.clip, self.truth, self.start, self.seen = measure(source, truth, model, track)
         if np.isnan(self.seen.raw).all():
-            raise InputError(f"{self.clip.name}: this model finds no head in it; try another")
+            raise InputError(
+                f"{self.clip.name}: this model finds no head in it; "
+                "leave the model out to use the default, which works in any room"
+            )
         self.folder, self.warnings = Path(folder).expanduser().absolute(), self.seen.notes
+        answered = np.isfinite(self.seen.raw)
+        self.labelled = answered & (self.truth is not None and np.isfinite(self.truth))
+        self.sparse = self.labelled.sum() < max(3, answered.sum() / 2)
+        self.motionless = np.ptp(self.seen.raw[answered]) < STILL
+        if self.motionless:
+            self.warnings += (
+                "The head hardly turns, so a setting that ignores every turn would score well. "
+                "Tune on a clip that goes from side to side.",
+            )
         save = self.button("Save model", self.save_model, "Under a new name; nothing is replaced")
         super().__init__(**self.prepare(), save=save)
 
@@ -68,7 +82,7 @@ class Tuner(Panel):
 class RBFNTuner(Tuner):
     """The number of bases and their spread, against a clip's truth. The error map takes clicks.
 
-    `.best` is the model with the least error on the map.
+    `.best` is the model with the least root mean square error on the map.
     """
 
     height = 3.1
@@ -78,6 +92,11 @@ class RBFNTuner(Tuner):
             raise InputError("this model's regressor is no RBFN; score it with the Scrubber")
         if self.truth is None:
             raise InputError(f"{self.clip.name}: tuning the RBFN needs its true yaw; give truth=")
+        if self.sparse:
+            self.warnings += (
+                f"Only {self.labelled.sum()} frames have a label, so the best values for them may "
+                "be luck. Label more, over the whole range of angles.",
+            )
         self.errors = tuning.error_map(self.start, self.seen.responses, self.truth, BASES, SPREADS)
         self.centred = lru_cache(None)(self.start.tuned)  # k-means is run once for each count
         row, column = np.unravel_index(self.errors.argmin(), self.errors.shape)
@@ -86,7 +105,7 @@ class RBFNTuner(Tuner):
             "bases": slider("bases", self.start.bases, BASES[0], BASES[-1]),
             "spread": log_slider("spread σ", self.start.spread, SPREADS[0], SPREADS[-1]),
             "paper": self.button("Paper's values", self.use_paper),
-            "optimise": self.button("Optimise", self.optimise, "The least error on the map"),
+            "optimise": self.button("Optimise", self.optimise, "The least RMS error on the map"),
         }
 
     @property
@@ -97,21 +116,32 @@ class RBFNTuner(Tuner):
         self.set(bases=rbfn.BASES, spread=rbfn.SPREAD)
 
     def optimise(self) -> None:
-        self.set(bases=self.best.bases, spread=self.best.spread)
+        if self.rms_error(self.model) < self.rms_error(self.best):
+            self.message = "Your values already beat every cell of the map, so they stay."
+        else:
+            self.set(bases=self.best.bases, spread=self.best.spread)
+
+    def rms_error(self, model: YawModel) -> float:
+        """The error that the map shows and Optimise lowers."""
+        errors = model.predict(self.seen.responses) - self.truth
+        return float(np.sqrt(np.nanmean(errors**2)))
 
     def build(self, figure: Sheet) -> None:
         fitted, by_angle, chart = figure.subplots(1, 3)
         fitted.axline((0, 0), slope=1, **plot.TRUTH)
         fitted.set(title="The fitted curve", xlabel="true yaw (°)", ylabel="the RBFN's yaw (°)")
-        fitted.set(xlim=(-100, 100), ylim=(-120, 120), xticks=plot.QUARTERS, yticks=plot.QUARTERS)
-        self.dots = self.moving(fitted.plot([], [], ".", markersize=3, color=BLUE)[0])
+        fitted.set(xlim=(-100, 100), ylim=(-WIDEST, WIDEST))
+        fitted.set(xticks=plot.QUARTERS, yticks=plot.QUARTERS)
+        size = 8 if self.sparse else 3
+        self.dots = self.moving(fitted.plot([], [], ".", markersize=size, color=BLUE)[0])
 
         table = error_by_angle(self.seen.raw, self.truth)
-        by_angle.plot(table["mean"], color=GREY, label="at the start")
+        by_angle.plot(table["mean"], ".-", color=GREY, label="at the start")
         self.bins = self.moving(by_angle.plot([], [], "o-", color=BLUE, label="now")[0])
         by_angle.set(title="Error by angle", xlabel="true yaw (°)", ylabel="mean error (°)")
-        by_angle.set(xticks=plot.QUARTERS, ylim=(0, max(30, 1.5 * table["mean"].max())))
-        by_angle.legend(loc="upper center", ncols=2)
+        by_angle.set(xticks=plot.QUARTERS, xlim=(-100, 100), ylim=(0, 30))
+        by_angle.legend(loc="upper center")
+        self.elastic(by_angle)
 
         plot.error_map(chart, self.errors, BASES, SPREADS)
         chart.set_title("Error map: click or drag")
@@ -126,17 +156,20 @@ class RBFNTuner(Tuner):
         self.bins.set_data(table.index, table["mean"])
         self.mark.set_data([model.spread], [model.bases])
         refused = np.sum(np.isnan(yaw) & np.isfinite(self.seen.responses[:, 0]))
-        return (
-            f"mean error {mean_error(yaw, self.truth):.1f}°, unfiltered  ·  "
-            f"{model.bases} bases of spread {model.spread:.2g}  ·  "
-            f"largest weight {np.abs(model.regressor.weights).max():,.0f}°"
-        ) + (f"  ·  {refused} frames beyond any head's angle" if refused else "")
+        parts = [
+            f"RMS error {self.rms_error(model):.1f}° (the map's, unfiltered)",
+            f"mean error {_figure(mean_error(yaw, self.truth), '.1f', '°')}",
+            f"{model.bases} bases of spread {model.spread:.2g}",
+            f"largest weight {np.abs(model.regressor.weights).max():,.0f}°",
+        ]
+        return "  ·  ".join([*parts, f"{refused} frames refused"] if refused else parts)
 
 
 class FilterTuner(Tuner):
     """Eta, beta and each filter's switch. Click the top trace to move the close-up.
 
-    Without truth, the unfiltered yaw stands in for it in the lag, and nothing can be optimised.
+    Unless most frames have a label, the lag is behind the unfiltered yaw, the jitter is the yaw's
+    own, and nothing can be optimised.
     """
 
     height = 4.2
@@ -148,12 +181,17 @@ class FilterTuner(Tuner):
         self.unit = np.where(np.isnan(seen.raw)[:, None], np.nan, unit_length(seen.responses))
         self.stages: dict[str, Any] = {}  # the paper's own, once its values are asked for
         self.first_stage = lru_cache(4)(self._first_stage)
-        self.reference = seen.raw if self.truth is None else self.truth
+        self.reference = seen.raw if self.sparse else self.truth
+        if self.sparse and self.labelled.any():
+            self.warnings += (
+                f"Only {self.labelled.sum()} frames have a label, so jitter and lag are measured "
+                "without them. Optimise needs one on most frames.",
+            )
         self.span = min(WINDOW, len(seen))
         self.first = int(np.clip(np.isfinite(seen.raw).argmax(), 0, len(seen) - self.span))
         low, high = 10 ** np.array(tuning.LOG_ETA_RANGE)
-        optimise = self.button("Optimise", self.optimise, "The steadiest error; needs truth")
-        optimise.disabled = self.truth is None
+        optimise = self.button("Optimise", self.optimise, "The least instability; needs labels")
+        optimise.disabled = bool(self.sparse)
         return {
             "kalman": switch("Kalman filter", start.kalman),
             "eta": log_slider("η", start.eta, low, high, ".1e"),
@@ -194,6 +232,7 @@ class FilterTuner(Tuner):
         axes = figure.subplot_mosaic("TTT;RYE", height_ratios=[1, 1.5])
         self.whole = self.moving(plot.trace(axes["T"], seen.time, seen.yaw, self.truth, seen.raw))
         axes["T"].set_title("The clip: click or drag to move the close-up")
+        axes["T"].set_ylim(-WIDEST - 5, WIDEST + 5)
         plot.legend(axes["T"])
         self.shade = self.moving(axes["T"].axvspan(0, 1, color=ORANGE, alpha=0.2, linewidth=0))
         self.clickable(axes["T"], self.look_at)
@@ -203,17 +242,22 @@ class FilterTuner(Tuner):
 
         count = len(self.start.angles)
         self.close = lines("R", count, **plot.RAW) + lines("R", count)
-        self.close += lines("Y", **plot.RAW) + lines("Y", color=BLUE) + lines("Y", **plot.TRUTH)
+        self.close += lines("Y", **plot.RAW) + lines("Y", color=BLUE)
+        self.close += lines("Y", **plot.TRUTH, marker="." if self.sparse else "")
         self.close += lines("E", **plot.RAW) + lines("E", color=BLUE)
-        reach = 20 if self.truth is None else np.nanmax(abs(seen.raw - self.truth), initial=5)
+        reach = 10 + np.nanmax(abs(seen.raw - self.reference))
         axes["R"].set(title="Responses, at length 1", ylabel="response")
         axes["R"].set_ylim(np.nanmin(self.unit) - 0.02, np.nanmax(self.unit) + 0.02)
-        axes["Y"].set(title="Yaw", ylabel="yaw (°)", ylim=(-110, 110), yticks=plot.QUARTERS)
-        axes["E"].set(title="Error" if self.truth is not None else "Change by filtering")
-        axes["E"].set(ylabel="difference (°)", ylim=(-min(reach, 30) - 10, min(reach, 30) + 10))
+        axes["Y"].set(
+            title="Yaw", ylabel="yaw (°)", ylim=axes["T"].get_ylim(), yticks=plot.QUARTERS
+        )
+        axes["E"].set(title="Change by filtering" if self.sparse else "Error")
+        axes["E"].set(ylabel="difference (°)", ylim=(-min(reach, 40), min(reach, 40)))
         axes["E"].axhline(0, color=INK, linewidth=0.6)
         for key in "RYE":
             axes[key].set(xlabel="time in the close-up (s)", xlim=(0, self.span / self.clip.fps))
+        for ax in axes.values():
+            self.elastic(ax)
 
     def update(self) -> str:
         seen, reference = self.seen, self.reference
@@ -235,12 +279,23 @@ class FilterTuner(Tuner):
         for line, column in zip(self.close, columns, strict=True):
             line.set_data(time - time[0], column[window])
 
-        error, before = (mean_error(trace, reference) for trace in (yaw, seen.raw))
-        still = 0 * seen.time if self.truth is None else self.truth
-        parts = [
-            f"mean error {error:.1f}° (unfiltered {before:.1f}°)",
-            f"jitter {jitter(yaw, still):.2f}° (unfiltered {jitter(seen.raw, still):.2f}°)",
-            f"{swing_kept(model):.0%} of a shake kept",
-            f"lag {1000 * lag(yaw, reference, seen.time):.0f} ms",
-        ]
-        return "  ·  ".join(parts[self.truth is None :])
+        return "  ·  ".join(self._scores(yaw, model))
+
+    def _scores(self, yaw: np.ndarray, model: YawModel) -> Iterator[str]:
+        """Those that this clip and its labels can give."""
+        raw, truth, labelled = self.seen.raw, self.truth, self.labelled
+        if labelled.any():
+            now, before = (_figure(mean_error(trace, truth), ".1f", "°") for trace in (yaw, raw))
+            yield f"mean error {now} (unfiltered {before})"
+        steady = np.zeros(len(yaw)) if self.sparse else truth
+        now, before = (_figure(jitter(trace, steady), ".2f", "°") for trace in (yaw, raw))
+        yield f"jitter {now} (unfiltered {before})"
+        yield f"{swing_kept(model):.0%} of a shake kept"
+        if not self.motionless:
+            yield f"lag {_figure(1000 * lag(yaw, self.reference, self.seen.time), '.0f', ' ms')}"
+        if not self.sparse:
+            yield f"instability {tuning.instability(yaw[labelled], truth[labelled]):.2f}°"
+
+
+def _figure(value: float, format: str, unit: str) -> str:
+    return f"{value:{format}}{unit}" if np.isfinite(value) else "unknown"
