@@ -22,30 +22,52 @@ def measurement_matrix(points: np.ndarray) -> np.ndarray:
     return centred.transpose(0, 2, 1).reshape(-1, points.shape[1])
 
 
-def orthographic(points: np.ndarray) -> np.ndarray | None:
-    """The paper's factorization: in every frame, i and j are perpendicular and of length 1."""
-    M = _motion(points)
-    i, j = M[:, 0], M[:, 1]
+def rank_three(W: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """M, (2F, 3), and S, (3, P), whose product is nearest to W. A dimension that W lacks is 0.
+
+    They are the motion and the shape, up to a 3x3 matrix Q: (M Q) (Q^-1 S) is the same product.
+    """
+    U, s, Vt = np.linalg.svd(W, full_matrices=False)
+    return U[:, :3] * (s[:3] > 1e-6 * s[0]), s[:3, None] * Vt[:3]
+
+
+def metric_upgrade(M: np.ndarray) -> np.ndarray | None:
+    """The Q for which each frame's rows of M Q, i and j, are perpendicular and of length 1."""
+    i, j = M[0::2], M[1::2]
     conditions = np.vstack([_terms(i, i), _terms(j, j), _terms(i, j)])
-    entries, _, rank, _ = np.linalg.lstsq(conditions, np.repeat([1, 1, 0], len(M)), rcond=1e-9)
-    return _upgraded(M, entries) if rank == 6 else None
+    entries, _, rank, _ = np.linalg.lstsq(conditions, np.repeat([1, 1, 0], len(i)), rcond=1e-9)
+    return _root(entries) if rank == 6 else None
 
 
-def scaled_orthographic(points: np.ndarray) -> np.ndarray | None:
-    """Ours: i and j are equally long, but that length may change, so the head may lean in."""
-    M = _motion(points)
-    i, j = M[:, 0], M[:, 1]
+def scaled_upgrade(M: np.ndarray) -> np.ndarray | None:
+    """`metric_upgrade`, where i and j need only be as long as each other."""
+    i, j = M[0::2], M[1::2]
     conditions = np.vstack([_terms(i, i) - _terms(j, j), 2 * _terms(i, j)])
     _, strengths, solutions = np.linalg.svd(conditions, full_matrices=False)
     if strengths[-2] <= 2 * strengths[-1] + 1e-9 * strengths[0]:  # another L fits as well
         return None
-    return _upgraded(M, solutions[-1] * np.sign(solutions[-1, 0]))
+    return _root(solutions[-1] * np.sign(solutions[-1, 0]))
 
 
-def _motion(points: np.ndarray) -> np.ndarray:
-    """M, (F, 2, 3), of W = M S, up to a 3x3 matrix Q. A dimension that W lacks is left at 0."""
-    U, s, _ = np.linalg.svd(measurement_matrix(points), full_matrices=False)
-    return (U[:, :3] * (s[:3] > 1e-6 * s[0])).reshape(-1, 2, 3)
+def orthographic(
+    points: np.ndarray,
+    measure: Callable = measurement_matrix,
+    split: Callable = rank_three,
+    upgrade: Callable = metric_upgrade,
+) -> np.ndarray | None:
+    """The paper's factorization. `partial(orthographic, split=mine)` replaces one of its steps."""
+    M, _ = split(measure(points))
+    Q = upgrade(M)
+    if Q is None:
+        return None
+    left, _, right = np.linalg.svd((M @ Q).reshape(-1, 2, 3), full_matrices=False)
+    i, j = (left @ right).transpose(1, 0, 2)  # noise had left them not quite orthonormal
+    return np.stack([i, j, np.cross(i, j)], axis=1)
+
+
+def scaled_orthographic(points: np.ndarray) -> np.ndarray | None:
+    """Ours: the length of i and j may change from frame to frame, so the head may lean in."""
+    return orthographic(points, upgrade=scaled_upgrade)
 
 
 def _terms(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -55,17 +77,12 @@ def _terms(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return both[:, *UPPER]
 
 
-def _upgraded(M: np.ndarray, entries: np.ndarray) -> np.ndarray | None:
-    """The rotations nearest to M Q, or None if L is not positive definite and so has no Q."""
+def _root(entries: np.ndarray) -> np.ndarray | None:
+    """A Q with Q Q' = L, from L's six entries. None if L is not positive definite."""
     L = np.zeros((3, 3))
     L[UPPER] = L.T[UPPER] = entries
     values, vectors = np.linalg.eigh(L)
-    if values[0] <= 0:
-        return None
-    Q = vectors * np.sqrt(values)
-    left, _, right = np.linalg.svd(M @ Q, full_matrices=False)
-    i, j = (left @ right).transpose(1, 0, 2)  # noise had left them not quite orthonormal
-    return np.stack([i, j, np.cross(i, j)], axis=1)
+    return vectors * np.sqrt(values) if values[0] > 0 else None
 
 
 @dataclass(frozen=True)
