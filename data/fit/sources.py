@@ -65,8 +65,7 @@ def portraits(outside: Path, half: int) -> list[np.ndarray]:
     table = faces(outside).query("set != 'pointing04' and score > 0.88 and width > 50")
     table = table[(table["half"] == half) & table["landmarks"].map(portrait.is_frontal)]
     return [
-        portrait.skin_map(to_grey(read_picture(face.file)), face.landmarks)
-        for face in table.itertuples()
+        portrait.skin_map(read_picture(face.file), face.landmarks) for face in table.itertuples()
     ]
 
 

@@ -111,7 +111,7 @@ class Figure:
             "grain": [*own.random(2), own.uniform(0.3, 1), np.clip(person.age / 50 - 0.5, 0, 1)],
             "gloss": own.uniform(0.5, 1.6),
             "tone": 0.9 * skin_colour(person.skin),
-            "portrait": np.zeros((portrait.SIDE, portrait.SIDE, 2), "f"),
+            "portrait": np.zeros((portrait.SIDE, portrait.SIDE, 4), "f"),
             "density": 0.88 if person.hair in ("buzz", "bald") else 1,
         }
 

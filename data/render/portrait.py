@@ -25,8 +25,8 @@ def is_frontal(landmarks: np.ndarray) -> bool:
     return bool(abs((landmarks[2] - middle) @ across) < 0.13 * (across @ across))
 
 
-def skin_map(grey: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """Lay a face over the base mesh: (SIDE, SIDE, 2), brightness over the skin's, and opacity."""
+def skin_map(image: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """Lay an RGB face over the base mesh: (SIDE, SIDE, 4), colour over the skin's, and opacity."""
     x, y = np.meshgrid(np.linspace(-1, 1, SIDE), np.linspace(6, 8, SIDE))
     anchors = np.array([[1, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 0, 0.5, 0.5]])  # eyes and lips
     on_mesh = np.column_stack([LANDMARKS[:, :2], np.ones(5)])
@@ -34,8 +34,8 @@ def skin_map(grey: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
     places = np.dstack([x, y, np.ones_like(x)]) @ affine
     near_nose = np.exp(-((x / 0.25) ** 2) - ((y - LANDMARKS[2, 1]) / 0.22) ** 2)
     places += near_nose[..., None] * (landmarks[2] - on_mesh[2] @ affine) * [1, 0.5]
-    face = cv2.remap(grey, places.astype("f"), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    face = cv2.remap(image, places.astype("f"), None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
     light = (face / 255) ** 2.2
     oval = (abs(x / 0.66) ** 2.5 + abs((y - 7.1) / 0.92) ** 2.5) ** 0.4
-    relative = (light / (np.quantile(light[oval < 0.8], 0.6) + 1e-3)).clip(0, 2.5)
+    relative = (light / (np.quantile(light[oval < 0.8], 0.6, axis=0) + 1e-3)).clip(0, 2.5)
     return np.dstack([relative**0.9, ramp(1.02, 0.8, oval)]).astype("f")

@@ -71,12 +71,12 @@ uniform vec4 brow;   // height, arch, thickness, strength
 uniform vec4 grain;  // offset in the noise (2), freckles, wrinkles
 uniform vec2 stripes;
 uniform float density;
-uniform sampler2D portrait;  // a photograph's brightness over its skin's, and its opacity
+uniform sampler2D portrait;  // a photograph's colour over its skin's, and its opacity
 uniform vec3 tone;
 
 vec3 photographed(vec3 albedo) {
-    vec2 photo = texture(portrait, (R.xy - vec2(-1, 6)) / 2.0).rg;
-    return mix(albedo, tone * photo.r, photo.g * smoothstep(0.6, 1.0, R.z));
+    vec4 photo = texture(portrait, (R.xy - vec2(-1, 6)) / 2.0);
+    return mix(albedo, tone * photo.rgb, photo.a * smoothstep(0.6, 1.0, R.z));
 }
 
 vec3 shade(vec3 albedo, vec3 n, float shine, float tight, vec3 wrap) {

@@ -83,7 +83,7 @@ class Studio:
         self.noise = self.gl.texture((512, 512), 4, noise_texture().tobytes())
         self.noise.build_mipmaps()
         self.noise.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
-        self.portrait = self.gl.texture((portrait.SIDE, portrait.SIDE), 2, dtype="f4")
+        self.portrait = self.gl.texture((portrait.SIDE, portrait.SIDE), 4, dtype="f4")
         self.program, self.canvas = cache(self.compile), cache(self.framebuffer)
         self.depth = cache(self.depth_map)
 

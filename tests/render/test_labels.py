@@ -66,7 +66,7 @@ def test_the_landmarks_lie_on_the_face_in_their_order():
 
 def test_a_portrait_is_painted_where_its_landmarks_say():
     points = np.array([[70, 80], [130, 80], [100, 115], [76, 146], [124, 146]], float)
-    photo = np.full((200, 200), 200, np.uint8)
+    photo = np.full((200, 200, 3), 200, np.uint8)
     photo[105:125, 90:110] = 0  # a black nose
     skins = [skin_map(photo, points)]
     plain, painted = (next(samples(0, 1, 128, turn=30, tilt=0, portraits=s)) for s in ([], skins))
