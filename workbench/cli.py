@@ -51,7 +51,7 @@ def commands() -> None:
 @click.argument("arguments", nargs=-1, metavar="[DIR]")
 @option("--port", type=click.IntRange(1, 65535), help="The port to serve on.")
 def lab(arguments: tuple[str, ...], port: int | None) -> None:
-    """Copy the lessons to a folder and open JupyterLab there.
+    """Copy the lessons and labs to a folder and open JupyterLab there.
 
     DIR is workbench-notebooks by default. Other options, such as --no-browser, go to JupyterLab.
     """

@@ -49,7 +49,8 @@ def copy_notebooks(folder: Path) -> list[str]:
     """Bring `folder` up to date with the course, and return what the user should be told."""
     make_folder(folder)
     lessons = sorted(shipped("notebooks").glob("*.ipynb"))
-    return list(filter(None, (_copy(lesson, folder) for lesson in lessons)))
+    labs = sorted(shipped("notebooks").glob("labs/release/*/*.ipynb"))  # without their solutions
+    return list(filter(None, (_copy(notebook, folder) for notebook in lessons + labs)))
 
 
 def _copy(lesson: Path, folder: Path) -> str:
