@@ -1,5 +1,6 @@
 """A clip together with its track and its truth, from whatever form a user has them in."""
 
+import warnings
 from os import PathLike
 from typing import Any, NamedTuple, TypeAlias
 
@@ -44,6 +45,36 @@ def measure(
         track = track.refiltered(model)
     yaw = None if truth is None else truth_of(clip, truth, track)["yaw_deg"].to_numpy(copy=True)
     return Measured(clip, yaw, model, track)
+
+
+def measure_or_default(source: Any, truth: Truth, model: tracking.Model) -> tuple[Measured, str]:
+    """`measure` with a lesson's model or, if that answers under half of the frames, the default.
+
+    The text says which was used, and how it did.
+    """
+    clip = open_clip(source)
+    with warnings.catch_warnings(action="ignore"):  # the text says how few frames are answered
+        track = tracking.track(clip, model=tracking.yaw_model(None, model))
+        change = "The lesson's method is kept."
+        if (answers := np.isfinite(track.yaw).sum()) < len(track) / 2:
+            track = tracking.track(clip)
+            change = (
+                f"The lesson's method answers {answers} of {len(track)} frames, "
+                "so the default method takes its place from here on."
+            )
+    if np.isnan(track.yaw).all():
+        raise InputError(f"{clip.name}: no head found; check that a face is in view, and lit")
+    measured = measure(clip, truth, track=track)
+    return measured, f"{clip.name}: {change}\n{summary(track.yaw, measured.truth)}"
+
+
+def summary(yaw: np.ndarray, truth: np.ndarray | None) -> str:
+    """How many frames have an answer and, if any of those have a label, the mean error."""
+    answered = f"{np.isfinite(yaw).sum()} of {len(yaw)} frames have an answer."
+    if truth is None or not (both := np.isfinite(yaw + truth).sum()):
+        return answered
+    error = mean_error(yaw, truth)
+    return f"{answered} On the {both} with a label, the mean error is {error:.1f}°."
 
 
 def truth_of(clip: Clip, truth: Truth, track: Track) -> pd.DataFrame:

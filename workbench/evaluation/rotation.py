@@ -1,12 +1,17 @@
-"""Paper B's mannequin experiment (section 6.1), and its figure 4 on the outlier filters."""
+"""Paper B's mannequin experiment (section 6.1), its figure 4, and a toy head to experiment on."""
 
+import numpy as np
 import pandas as pd
+from scipy.spatial.transform import Rotation
 
 from workbench import datasets
 from workbench.rotation.klt import follow_points
 from workbench.rotation.turn import OURS, PAPER, TurnModel
 
 PUBLISHED_ERROR = 2.3  # degrees: the paper's largest on its mannequin
+TOY_GRID = 7, 9  # rows and columns of points
+RADIUS = 100  # of the toy head, in pixels
+PIXELS_A_METRE = 1000  # at its centre, so that its radius is 10 cm
 
 
 def compare(take: datasets.Recording, model: TurnModel = OURS) -> pd.DataFrame:
@@ -27,3 +32,36 @@ def compare(take: datasets.Recording, model: TurnModel = OURS) -> pd.DataFrame:
 def mannequin(model: TurnModel = OURS) -> pd.DataFrame:
     """`compare` for the bundled mannequin, which turns 1 degree a frame."""
     return compare(datasets.load("mannequin"), model)
+
+
+def toy_head() -> np.ndarray:
+    """Points (63, 3) on a face with a nose, in pixels from the centre of a head of RADIUS.
+
+    As in `workbench.rotation`, x is to image-right, y down and z away from the camera.
+    """
+    rows, columns = TOY_GRID
+    grid = np.meshgrid(np.linspace(-60, 60, columns), np.linspace(-45, 45, rows))
+    around, down = np.radians(grid)
+    nose = 0.3 * np.exp(-((around / 0.15) ** 2) - (down / 0.3) ** 2)
+    x = np.sin(around) * np.cos(down)
+    y = 1.3 * np.sin(down)
+    z = -np.cos(around) * np.cos(down) - nose
+    return RADIUS * np.column_stack([x.ravel(), y.ravel(), z.ravel()])
+
+
+def film(
+    shape: np.ndarray, yaw: np.ndarray, noise: float = 0, distance: float = np.inf, seed: int = 0
+) -> np.ndarray:
+    """Where a camera sees the points of a shape (P, 3) as it turns to each yaw (F,), as (F, P, 2).
+
+    `noise` is the tracking error's deviation in pixels, and `distance` is in metres.
+
+    >>> film(np.array([[0, 0, -100]]), np.array([0, 30])).round()
+    array([[[  0.,   0.]],
+    <BLANKLINE>
+           [[-50.,   0.]]])
+    """
+    rotations = Rotation.from_rotvec(np.outer(yaw, [0, 1, 0]), degrees=True).as_matrix()
+    turned = shape @ rotations.mT
+    depth = 1 + turned[..., 2:] / (distance * PIXELS_A_METRE)
+    return np.random.default_rng(seed).normal(turned[..., :2] / depth, noise)

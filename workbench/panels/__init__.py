@@ -5,6 +5,8 @@ from workbench.panels.cropping import EdgeCropper as EdgeCropper
 from workbench.panels.door import Door as Door
 from workbench.panels.exercises import check as check
 from workbench.panels.exercises import check_exercise as check_exercise
+from workbench.panels.motion import PatchFollower as PatchFollower
+from workbench.panels.motion import ToyHead as ToyHead
 from workbench.panels.ownface import OwnFace as OwnFace
 from workbench.panels.ownvideo import OwnVideo as OwnVideo
 from workbench.panels.people import Reception as Reception

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FormatStrFormatter
 
+from workbench.evaluation.rotation import TOY_GRID
 from workbench.plots.style import BLUE, GREEN, INK, ORANGE, PURPLE, RED, SKY, YELLOW
 
 # For each filter in turn. The markers differ too, for readers who confuse the colours.
@@ -34,9 +35,29 @@ class Trails:
         """`points` (F, P, 2) end at the frame on show."""
         for name in self.heads:
             recent = points[-TAIL:, removed_by == name]
-            apart = np.pad(recent, [(0, 1), (0, 0), (0, 0)], constant_values=np.nan)
-            self.tails[name].set_data(apart.transpose(2, 1, 0).reshape(2, -1))
+            self.tails[name].set_data(apart(recent))
             self.heads[name].set_data(recent[-1].T)
+
+
+def apart(points: np.ndarray) -> np.ndarray:
+    """The paths of points (F, P, 2) as the x and y of one line, with a gap after each path."""
+    padded = np.pad(points, [(0, 1), (0, 0), (0, 0)], constant_values=np.nan)
+    return padded.transpose(2, 1, 0).reshape(2, -1)
+
+
+def paths(ax: Axes, points: np.ndarray) -> None:
+    """The whole trajectories of points (F, P, 2) on a Picture, with a dot where each ends."""
+    ax.plot(*apart(points), color=YELLOW, linewidth=0.6)
+    ax.plot(*points[-1].T, ".", color="white", markersize=3)
+
+
+def wireframe(ax: Axes, points: np.ndarray, title: str) -> None:
+    """One view (63, 2) of `evaluation.rotation.toy_head`, with lines between neighbours."""
+    grid = points.reshape(*TOY_GRID, 2)
+    for lines in grid, grid.transpose(1, 0, 2):
+        ax.plot(*apart(lines), ".-", color=BLUE, linewidth=0.5, markersize=3)
+    ax.set(title=title, xlim=(-135, 135), ylim=(135, -135), aspect=1, anchor="N")
+    ax.set_axis_off()
 
 
 def singular_values(ax: Axes, values: np.ndarray) -> Line2D:

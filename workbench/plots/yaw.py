@@ -10,6 +10,7 @@ from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 
 from workbench.plots.style import BLUE, GREEN, GREY, INK, PURPLE
+from workbench.yaw.model import WIDEST
 
 TRUTH: Any = {"color": INK, "linestyle": (0, (3, 2)), "linewidth": 1.1, "label": "truth"}
 RAW: Any = {"color": GREY, "linewidth": 0.8, "label": "unfiltered"}
@@ -42,7 +43,7 @@ def trace(
     (line,) = ax.plot(time, yaw, color=BLUE, label=label, **_dots(yaw))
     if truth is not None:
         ax.plot(time, truth, **TRUTH | _dots(truth))
-    ax.set(xlabel="time (s)", ylabel="yaw (°)", yticks=QUARTERS, ylim=(-110, 110))
+    ax.set(xlabel="time (s)", ylabel="yaw (°)", yticks=QUARTERS, ylim=(-WIDEST, WIDEST))
     ax.set_xlim(time[0], max(time[-1], time[0] + 0.1))
     return line
 
