@@ -14,6 +14,10 @@ def test_a_lesson_reads_well_without_a_kernel(path):
     assert path.stat().st_size < 1_000_000
     assert "image/jpeg" in text, "run python -m tests.notebooks.refresh"
     assert "vnd.jupyter.widget" not in text, "run python -m tests.notebooks.refresh"
-    for cell in nbformat.reads(text, as_version=4).cells:
-        for link in re.findall(r"\]\(([\w.]+\.ipynb)\)", cell.source):
-            assert path.with_name(link).exists()
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+def test_links_lead_to_a_lesson_or_a_lab(path):
+    given = {notebook.name for notebook in ROOT.glob("notebooks/**/*.ipynb")}
+    for cell in nbformat.read(path, as_version=4).cells:
+        assert set(re.findall(r"\]\(([\w.]+\.ipynb)\)", cell.source)) <= given

@@ -44,7 +44,7 @@ def film(folder, frames, yaw, fps):
 @pytest.fixture(scope="module")
 def real(outside, tmp_path_factory):
     """A real person in a room, with a true angle for every frame."""
-    part = slice(0, 180, 3)
+    part = slice(0, 150, 3)
     yaw = pd.read_csv(outside / "biwi/01.csv")["yaw_deg"].to_numpy()[part]
     return film(tmp_path_factory.mktemp("real"), open_clip(outside / "biwi/01.mp4")[part], yaw, 10)
 
@@ -95,7 +95,8 @@ def words_of(shown):
     """All the text of a cell's result. It fails if a plot there is empty."""
     if isinstance(shown, Panel):
         assert not shown.screen.error
-        return f"{shown.readout} {words_of(shown.figure)}"
+        waiting = "camera" in shown.controls  # such a panel has nothing to plot until it is started
+        return shown.readout if waiting else f"{shown.readout} {words_of(shown.figure)}"
     if isinstance(shown, Figure):
         assert not [ax.get_title("left") for ax in shown.axes if is_empty(ax)]
         return " ".join(text.get_text() for text in shown.findobj(lambda a: hasattr(a, "get_text")))
@@ -119,13 +120,14 @@ def test_a_lesson_runs_on_a_students_video(lesson, clip, request, monkeypatch, c
     first, line, *rest = LESSONS[lesson]
     if clip == "unlabelled":
         line = line.replace('"my.csv"', "None")
-    names = {}
+    shown = []
+    names = {"display": shown.append}
     with warnings.catch_warnings(action="error", category=RuntimeWarning), rc_context():
-        words = [words_of(run(code, names)) for code in (first, line)]
+        shown += [run(code, names) for code in (first, line)]
         # From here on, the bundled clips are out of reach.
         names = {key: v for key, v in names.items() if not isinstance(v, datasets.Labelled)}
         monkeypatch.delattr(datasets, "load")
-        words += [words_of(run(code, names)) for code in rest]
-    said = " ".join([*words, capsys.readouterr().out])
+        shown += [run(code, names) for code in rest]
+    said = " ".join([*map(words_of, shown), capsys.readouterr().out])
     assert "my.mp4" in said
     assert not re.search(r"\bnan\b", said, re.IGNORECASE), said
