@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from tests.media.videos import moving, save
-from workbench import course
+from workbench import cli, course
 from workbench.errors import InputError
 
 
@@ -122,6 +122,14 @@ def test_lab_serves_the_copies_on_loopback_behind_a_token(tmp_path):
         finally:
             server.terminate()
     assert (tmp_path / "mine" / course.FIRST).exists()
+
+
+def test_lab_can_copy_without_serving(tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr(course, "serve", pytest.fail)
+    assert cli.main(["lab", str(tmp_path / "a"), "--copy-only"]) == 0
+    assert {course.FIRST, "lab1_tracking.ipynb"} < {path.name for path in tmp_path.glob("a/*")}
+    assert cli.main(["lab", str(tmp_path / "b"), "--copy-only", "--no-browser"]) == 2
+    assert "leave the other options out" in capfd.readouterr().err and not (tmp_path / "b").exists()
 
 
 def test_a_report_runs_on_this_python_and_stands_alone(ship, tmp_path, monkeypatch):

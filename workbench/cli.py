@@ -50,7 +50,8 @@ def commands() -> None:
 @commands.command(context_settings={"ignore_unknown_options": True})
 @click.argument("arguments", nargs=-1, metavar="[DIR]")
 @option("--port", type=click.IntRange(1, 65535), help="The port to serve on.")
-def lab(arguments: tuple[str, ...], port: int | None) -> None:
+@click.option("--copy-only", is_flag=True, help="Start no server, as on a JupyterHub.")
+def lab(arguments: tuple[str, ...], port: int | None, copy_only: bool) -> None:
     """Copy the lessons and labs to a folder and open JupyterLab there.
 
     DIR is workbench-notebooks by default. Other options, such as --no-browser, go to JupyterLab.
@@ -61,9 +62,14 @@ def lab(arguments: tuple[str, ...], port: int | None) -> None:
     folders = [argument for argument in arguments if argument not in options]
     if len(folders) > 1:
         raise click.UsageError("name one folder, and write JupyterLab's options as --name=value")
+    if copy_only and (options or port):
+        raise click.UsageError("--copy-only starts no server, so leave the other options out")
     folder = Path(folders[0] if folders else "workbench-notebooks")
     _say(*course.copy_notebooks(folder))
-    course.serve(folder, [*options, f"--port={port}"] if port else options)
+    if copy_only:
+        _say(f"the lessons and labs are in {folder}")
+    else:
+        course.serve(folder, [*options, f"--port={port}"] if port else options)
 
 
 @commands.command()

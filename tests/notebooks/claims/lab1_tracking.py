@@ -12,6 +12,14 @@ assert mean_error(plain, video.yaw) > 2 * mean_error(wb.track(dimmed, model=mine
 narrow = published.refiltered(unfiltered.tuned(regressor=MyRBFN(spread=0.02))).yaw
 assert np.nanmin(np.abs(narrow[np.abs(video.yaw) > 55])) < 20
 
+# A tiny eta is smooth and far off. A large one leaves nearly all of the trembling.
+stiff, loose = (
+    published.refiltered(paper.tuned(filter=my_filter, average=False, eta=eta)).yaw
+    for eta in (1e-9, 0.1)
+)
+assert mean_error(stiff, video.yaw) > 2 * mean_error(published.raw, video.yaw)
+assert jitter(loose, video.yaw) > 0.8 * jitter(published.raw, video.yaw) > jitter(stiff, video.yaw)
+
 # With no camera, the rendered sitter is tracked by the student's stages.
 assert face.model.similarity is correlation and face.model.filter is my_filter
 assert face.readout.startswith("Your templates read")
