@@ -7,6 +7,7 @@ from workbench.errors import InputError
 from workbench.panels.base import Panel
 from workbench.panels.controls import Player, log_slider, slider
 from workbench.panels.exercises import check
+from workbench.plots import style
 
 
 class Dot(Panel):
@@ -72,16 +73,46 @@ def test_picture_and_clicks_follow_the_display_size(width):
     assert decoded(panel.screen.picture).shape[1] == pytest.approx(width, abs=1)
     click(panel, panel.ax, 3, 6)
     assert panel.values == {"x": 3, "y": 6}
-    assert "image/jpeg" in panel._repr_mimebundle_()[0]
+    assert decoded(panel.still()[0]["image/jpeg"]).shape[1] == pytest.approx(width, abs=1)
 
 
 def test_the_still_picture_has_the_figure_and_the_readout():
     panel = Dot()
-    data, _ = panel._repr_mimebundle_()
-    assert "application/vnd.jupyter.widget-view+json" in data
+    data, _ = panel.still()
     still, live = decoded(data["image/jpeg"]), decoded(panel.screen.picture)
     assert cv2.absdiff(still[-len(live) :], live).mean() < 1
     assert still[: -len(live)].min() < 100
+
+
+def test_an_interrupted_button_says_so_and_can_be_pressed_again():
+    def work():
+        for number in panel.counting("Counting", range(4), 4):
+            seen.append(panel.status.progress)
+            if number == 2:
+                raise KeyboardInterrupt
+
+    panel, seen = Dot(), []
+    button = panel.button("Work", work)
+    move(button)
+    assert seen == ["Counting: 0%", "Counting: 25%", "Counting: 50%"]
+    assert "Stopped" in panel.screen.error and not (button.disabled or panel.status.progress)
+
+
+@pytest.mark.skipif(len(style.FONTS) < 2, reason="needs a Chinese font, such as fonts-wqy-microhei")
+@pytest.mark.filterwarnings("error")  # Matplotlib warns of each character that it draws as a box.
+def test_a_name_is_drawn_as_it_is_written(caplog):
+    class Named(Dot):
+        def build(self, figure):
+            super().build(figure)
+            self.ax.set_title(name)
+
+    pictures = set()
+    for name in "王小明", "李大同", r"$\bad{$":
+        panel = Named()
+        panel.warnings = (name,)
+        panel.still()
+        pictures.add(panel.screen.picture)
+    assert len(pictures) == 3 and not caplog.records
 
 
 def test_sliders_keep_a_value_outside_their_range_exactly():

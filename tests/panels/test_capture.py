@@ -64,7 +64,8 @@ def test_live_yaw_follows_the_camera_and_nothing_stays_when_it_stops(tmp_path):
     assert panel.screen.picture == off and not list(tmp_path.iterdir())
 
 
-def test_the_browser_records_a_turn_that_opens_in_the_other_panel(lab):
+def test_the_browser_records_a_turn_that_opens_in_the_other_panel(anywhere):
+    lab = anywhere
     page = lab.run(
         "from workbench import datasets\n"
         "from workbench.panels.ownvideo import OwnVideo\n"

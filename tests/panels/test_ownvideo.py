@@ -62,6 +62,19 @@ def test_what_is_saved_is_what_is_shown_and_replaces_nothing(panel, turn, tmp_pa
     assert np.square(video[0] - shown).mean() < np.square(plain - shown).mean() / 4
 
 
+def test_an_interrupted_save_leaves_no_file_and_can_be_done_again(panel, tmp_path):
+    def interrupt(change):
+        if change.new == "Saving: 48%":
+            raise KeyboardInterrupt
+
+    panel.status.observe(interrupt, "progress")
+    move(panel.controls["video"])
+    assert "Stopped" in panel.screen.error and not list(tmp_path.iterdir())
+    panel.status.unobserve(interrupt, "progress")
+    move(panel.controls["video"])
+    assert len(wb.open_clip(*tmp_path.iterdir())) == 21 and not panel.screen.error
+
+
 def test_a_typed_path_opens_without_the_old_labels_and_zero(panel, tmp_path):
     for file in datasets.views().files[:3]:
         (tmp_path / file.name).write_bytes(file.read_bytes())

@@ -4,31 +4,32 @@ drawn again."""
 import threading
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from textwrap import wrap
 from typing import Any, TypeVar
 
-import anywidget
 import ipywidgets as widgets
 import matplotlib
 import numpy as np
-import traitlets
+from IPython.display import DisplayHandle, display
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.text import Text
 from threadpoolctl import ThreadpoolController
 
 from workbench.errors import InputError
 from workbench.panels.capture import new_file
+from workbench.panels.screen import ASLEEP, Screen, captioned
+from workbench.panels.status import Status
 from workbench.plots import style
 
-HERE = Path(__file__).parent
 # Jupyter's socket holds a message that is smaller than one TCP packet (64 kB on one machine) until
 # the last is acknowledged, which takes 40 ms. So pictures are padded; decoders ignore the padding.
 PACKET = 67_000
 Moving = TypeVar("Moving", bound=Artist)
+Item = TypeVar("Item")
 
 
 def quietly() -> warnings.catch_warnings:
@@ -43,21 +44,6 @@ def _around_lines(ax: Axes, low: float, high: float) -> tuple[float, float]:
     step = (high - low) / 4
     below, above = np.ceil(np.array([low - np.nanmin(y), np.nanmax(y) - high]) / step)
     return low - below * step, high + above * step
-
-
-class Screen(anywidget.AnyWidget):
-    """Shows a panel's picture with a line of text, and reports where the pointer presses."""
-
-    _esm = HERE / "screen.js"
-    _css = HERE / "panel.css"
-    picture = traitlets.Bytes().tag(sync=True)
-    readout = traitlets.Unicode().tag(sync=True)
-    error = traitlets.Unicode().tag(sync=True)
-    warning = traitlets.Unicode().tag(sync=True)
-    width = traitlets.Int(round(style.WIDTH * style.DPI)).tag(sync=True)  # in the display's pixels
-    # Both in fractions of the figure, from its bottom-left corner.
-    targets: Any = traitlets.List().tag(sync=True)  # left, bottom, right, top of what takes clicks
-    pointer: Any = traitlets.List().tag(sync=True, echo_update=False)  # x, y and the time
 
 
 class Panel:
@@ -75,7 +61,11 @@ class Panel:
     def __init__(self, **controls: Any) -> None:
         self.controls = controls
         self.screen = Screen()
-        self._lock = threading.RLock()  # JupyterLab calls back on another thread than the cells'.
+        self.status = Status([self.screen, *controls.values()])
+        self._note_output, self._still_output = DisplayHandle(), DisplayHandle()
+        self._lock = (
+            threading.RLock()
+        )  # Sliders call back on another thread than cells and buttons.
         self._held = False
         self._pools = ThreadpoolController()
         self.rebuild()
@@ -84,8 +74,9 @@ class Panel:
             control.observe(lambda _: self.respond(), "value")
         self.screen.observe(lambda _: self.respond(), "width")
         self.screen.observe(self._pressed, "pointer")
+        self.screen.on_msg(self._rested)
         bar = widgets.Box(list(controls.values())).add_class("wb-controls")
-        self.widget = widgets.VBox([bar, self.screen]).add_class("wb-panel")
+        self.widget = widgets.VBox([bar, self.status, self.screen]).add_class("wb-panel")
 
     def build(self, figure: style.Sheet) -> None:
         """Make the axes and draw what stays still. Pass whatever will change through `moving`."""
@@ -110,16 +101,24 @@ class Panel:
         self._targets[ax] = action
 
     def button(self, label: str, action: Callable[[], Any], tooltip: str = "") -> widgets.Button:
-        """A control that runs `action` and then updates the panel. It greys out meanwhile."""
+        """A control that runs `action` and then updates the panel. It can be cancelled."""
         button = widgets.Button(description=label, tooltip=tooltip, layout={"width": "auto"})
 
         def clicked(_: Any) -> None:
-            button.disabled = True
-            self.respond(action)
-            button.disabled = False
+            try:
+                button.disabled = True
+                self.respond(action)
+            finally:
+                button.disabled = False
 
         button.on_click(clicked)
         return button
+
+    def counting(self, doing: str, items: Iterable[Item], total: int) -> Iterator[Item]:
+        """Pass on the items of a long action, and show how far it has got."""
+        for number, item in enumerate(items):
+            self.status.progress = f"{doing}: {number / total:.0%}"
+            yield item
 
     def __getitem__(self, name: str) -> Any:
         return self.controls[name].value
@@ -149,6 +148,8 @@ class Panel:
         self._background = None
         with matplotlib.rc_context(style.STYLE):
             self.build(self.figure)
+            for text in self.figure.findobj(Text):
+                text.set_parse_math(False)  # A file's or a person's name may hold dollar signs.
 
     def refresh(self) -> None:
         """Update, draw the moving artists over the kept background, and send the picture."""
@@ -193,6 +194,8 @@ class Panel:
                 action()
         except InputError as error:
             self.screen.error = str(error)
+        except KeyboardInterrupt:
+            self.screen.error = "Stopped before the end. You can try again."
         except Exception:
             self.screen.error = traceback.format_exc(limit=-3)
 
@@ -207,6 +210,7 @@ class Panel:
                     self.refresh()
             finally:
                 self._held = outer
+                self.status.progress = ""
 
     def _pressed(self, change: Any) -> None:
         place = self.figure.transFigure.transform(change.new[:2])
@@ -215,15 +219,24 @@ class Panel:
                 self.respond(partial(action, *ax.transData.inverted().transform(place)))
                 break
 
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict, dict]:
-        """The widgets and, for wherever they do not run, a still picture with the line of text."""
-        lines = [part for line in (*self.warnings, self.readout) for part in wrap(line, 135)]
-        caption = style.Sheet(0.12 + 0.18 * len(lines))
-        look: Any = {"size": 8.5, "color": style.INK, "va": "center", "parse_math": False}
-        caption.text(0.007, 0.5, "\n".join(lines), **look)
+    def still(self) -> tuple[dict, dict]:
+        """The picture with its line of text, as a notebook's output: the data and its metadata."""
         with self._lock:
-            caption.set_dpi(self.figure.dpi)
-            caption.agg.draw()
-            still = np.vstack([caption.pixels(), self.figure.pixels()])
-        data, metadata = style.bundle(still, f"<{type(self).__name__}>")
-        return self.widget._repr_mimebundle_() | data, metadata
+            pixels = captioned(self.figure, [*self.warnings, self.readout])
+        return style.bundle(pixels, f"<{type(self).__name__}>")
+
+    def _ipython_display_(self) -> None:
+        """Three outputs: the widgets and, for when they do not run, a note and a still picture."""
+        data, metadata = self.still()
+        display(self.widget._repr_mimebundle_() | {"text/plain": ""}, raw=True)
+        self._note_output.display({"text/html": ASLEEP}, raw=True)
+        self._still_output.display(data, metadata=metadata, raw=True)
+
+    def _rested(self, _: Any, message: dict, buffers: list) -> None:
+        """Put the latest picture in the notebook, unless its editor would show it twice."""
+        if message["hidden"]:
+            data, metadata = self.still()
+            self._still_output.update(data, metadata=metadata, raw=True)
+        else:
+            for output in self._note_output, self._still_output:
+                output.update({"text/plain": ""}, raw=True)

@@ -2,6 +2,9 @@
 const PART = 1 << 20; // Jupyter drops its connection at a message of 10 MB.
 const LIVE_WIDTH = 640;
 const RECORDING = { videoBitsPerSecond: 4e6, videoKeyFrameIntervalDuration: 2000 }; // for seeking
+const LOST = { offline: "the connection was lost", gone: "the kernel was stopped" };
+
+class Unanswered extends Error {}
 
 function render({ model, el }) {
   el.classList.add("wb-capture");
@@ -13,60 +16,103 @@ function render({ model, el }) {
 
   // Each message waits for its answer, so that none pile up before a slow kernel.
   const waiting = new Map();
-  model.on("msg:custom", ({ id, error }) => (waiting.get(id)?.(error), waiting.delete(id)));
+  let lost; // Why nothing can be sent, if so. status.js tells of it.
+  const giveUp = (reason) => waiting.forEach(({ reject }) => reject(new Unanswered(reason)));
+  el.addEventListener("kernel", ({ detail }) => {
+    lost = LOST[detail];
+    if (lost) giveUp(lost);
+  });
+  model.on("msg:custom", ({ id, error }) => {
+    if (error) waiting.get(id)?.reject(new Error(error));
+    else waiting.get(id)?.resolve();
+  });
+
   async function ask(message, blob = new Blob()) {
     const [id, bytes] = [Math.random(), await blob.arrayBuffer()];
-    const error = await new Promise((resolve) => {
-      waiting.set(id, resolve);
-      model.send({ id, ...message }, undefined, [bytes]);
-    });
-    if (error) throw new Error(error);
+    if (lost) throw new Unanswered(lost);
+    await new Promise((resolve, reject) => {
+      waiting.set(id, { resolve, reject });
+      const status = ({ content }) => { // An answer comes before the kernel is idle again.
+        if (content.execution_state === "idle") reject(new Unanswered("the kernel was interrupted"));
+      };
+      model.send({ id, ...message }, { iopub: { status } }, [bytes]);
+    }).finally(() => waiting.delete(id));
   }
 
-  async function send(name, blob) {
-    for (let start = 0; start === 0 || start < blob.size; start += PART) {
-      say(`Sending: ${Math.round((100 * start) / blob.size) || 0}%`);
-      await ask({ kind: "part", start }, blob.slice(start, start + PART));
+  // One file goes at a time. Each that fails stays in the page, to be sent again or downloaded.
+  let queue = Promise.resolve();
+  const send = (name, blob) => (queue = queue.then(() => sendNow(name, blob)));
+
+  async function sendNow(name, blob) {
+    const cancel = button("Stop sending");
+    let stopped;
+    cancel.onclick = () => giveUp((stopped = "you stopped it"));
+    try {
+      for (let start = 0; start === 0 || start < blob.size; start += PART) {
+        say(`Sending: ${Math.round((100 * start) / blob.size) || 0}%`);
+        await ask({ kind: "part", start }, blob.slice(start, start + PART));
+        if (stopped) throw new Unanswered(stopped);
+      }
+      say("");
+      cancel.remove();
+      await ask({ kind: "file", name, size: blob.size });
+    } catch (error) {
+      say(error instanceof Unanswered ? `Sending ${name} did not finish: ${error.message}.` : error.message);
+      keep(name, blob);
     }
-    say("");
-    await ask({ kind: "file", name, size: blob.size });
+    cancel.remove();
   }
 
-  const cleanUp = (model.get("camera") ? camera : upload)({ add, button, ask, send, say });
+  function keep(name, blob) {
+    const again = button("Send again");
+    const link = add("a", { textContent: `Download ${name}`, download: name, href: URL.createObjectURL(blob) });
+    again.onclick = () => {
+      URL.revokeObjectURL(link.href);
+      again.remove();
+      link.remove();
+      send(name, blob);
+    };
+  }
+
+  const cleanUp = (model.get("camera") ? camera : upload)({ el, add, button, ask, send, say });
   el.append(status);
   return cleanUp;
 }
 
-function upload({ add, button, send, say }) {
+function upload({ el, add, button, send }) {
   const choose = button("Upload…");
   const input = add("input", { type: "file", accept: "video/*,image/*,.mkv", hidden: true });
   choose.onclick = () => input.click();
-  input.onchange = async () => {
+  input.onchange = () => {
     const [file] = input.files;
-    choose.disabled = true;
-    if (file) await send(file.name, file).catch((error) => say(error.message));
-    choose.disabled = false;
+    if (file) send(file.name, file);
     input.value = ""; // The same file may be chosen again.
   };
+  el.addEventListener("kernel", ({ detail }) => (choose.disabled = detail in LOST));
 }
 
-function camera({ button, ask, send, say }) {
+function camera({ el, button, ask, send, say }) {
   const [power, record] = [button("Start the camera"), button("Record a turn")];
   const video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
   const canvas = document.createElement("canvas");
   let stream, recorder;
   record.disabled = true;
 
+  // The camera and a recording carry on through frames that the kernel misses.
+  const offer = (message, blob) => ask(message, blob).catch((error) => {
+    if (!(error instanceof Unanswered)) throw error;
+  });
+
   async function run() {
     power.disabled = true;
     if (!navigator.mediaDevices) throw new Error("the page must be on localhost or HTTPS");
-    stream = await navigator.mediaDevices.getUserMedia({ video: { width: 640, height: 480 } });
-    video.srcObject = stream;
+    const mine = await navigator.mediaDevices.getUserMedia({ video: { width: 640, height: 480 } });
+    video.srcObject = stream = mine;
     await video.play();
     power.textContent = "Stop the camera";
     power.disabled = record.disabled = false;
     say("");
-    while (stream.active) {
+    while (mine.active) {
       const rest = recorder?.state === "recording" ? 80 : 33; // Leave time for the encoder.
       const pause = new Promise((resolve) => setTimeout(resolve, rest));
       const time = performance.now() / 1000;
@@ -74,7 +120,7 @@ function camera({ button, ask, send, say }) {
       canvas.height = (LIVE_WIDTH * video.videoHeight) / video.videoWidth;
       canvas.getContext("2d").drawImage(video, 0, 0, canvas.width, canvas.height);
       const picture = await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.85));
-      await Promise.all([ask({ kind: "frame", time }, picture), pause]);
+      await Promise.all([offer({ kind: "frame", time }, picture), pause]);
     }
   }
 
@@ -86,14 +132,27 @@ function camera({ button, ask, send, say }) {
     record.disabled = true;
   }
 
+  // Until the kernel has taken the last frame off the picture, screen.js keeps no still of it.
+  async function clearPicture() {
+    await ask({ kind: "off" }).then(() => el.classList.toggle("wb-filming", Boolean(stream?.active)), () => {});
+  }
+
   power.onclick = async () => {
     if (stream?.active) return stop();
+    el.classList.add("wb-filming");
     await run().catch((error) => {
       say(`No camera: ${error.message}. Check the browser's permission, or upload a video.`);
       stop();
     });
-    ask({ kind: "off" });
+    clearPicture();
   };
+
+  el.addEventListener("kernel", ({ detail }) => {
+    if (detail === "live" && el.matches(".wb-filming") && !power.disabled && !stream?.active) clearPicture();
+    if (detail !== "gone") return;
+    stop();
+    power.disabled = true;
+  });
 
   record.onclick = () => {
     if (recorder?.state === "recording") return recorder.stop();
@@ -104,13 +163,10 @@ function camera({ button, ask, send, say }) {
       const [seconds, size] = [(performance.now() - began) / 1000, new Blob(parts).size / 1000];
       say(`Recording: ${Math.round(seconds)} s, ${Math.round(size)} kB`);
     };
-    recorder.onstop = async () => {
+    recorder.onstop = () => {
       record.textContent = "Record a turn";
       record.classList.remove("wb-recording");
-      record.disabled = true;
-      const name = parts[0]?.type.includes("mp4") ? "turn.mp4" : "turn.webm";
-      await send(name, new Blob(parts)).catch((error) => say(error.message));
-      record.disabled = !stream.active;
+      send(parts[0]?.type.includes("mp4") ? "turn.mp4" : "turn.webm", new Blob(parts));
     };
     const began = performance.now();
     recorder.start(1000);

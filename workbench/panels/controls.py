@@ -59,6 +59,22 @@ def switch(label: str, value: bool = True) -> Any:
     return widgets.Checkbox(value, description=label, indent=False)
 
 
+class Entry(anywidget.AnyWidget):
+    """A box whose text becomes its `value` at each press of Enter, even if it is the same text."""
+
+    _esm = Path(__file__).parent / "entry.js"
+    value = traitlets.Unicode().tag(sync=True)
+    hint = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, hint: str) -> None:
+        super().__init__(hint=hint)
+        self.on_msg(lambda _, message, buffers: self.enter(message["text"]))
+
+    def enter(self, text: str | Path) -> None:
+        self.value = ""
+        self.value = str(text)
+
+
 class Player(anywidget.AnyWidget):
     """Play, pause, step and scrub; `value` is the frame's number.
 

@@ -1,12 +1,10 @@
 """From a video of one's own to a table of angles: open, scrub, tune, set the zero, save."""
 
-from collections.abc import Iterable, Iterator
 from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-import ipywidgets as widgets
 import numpy as np
 from IPython.core.getipython import get_ipython
 
@@ -18,7 +16,7 @@ from workbench.media.output import write_video
 from workbench.observing import Point
 from workbench.panels.base import quietly
 from workbench.panels.capture import Upload
-from workbench.panels.controls import log_slider, slider, switch
+from workbench.panels.controls import Entry, log_slider, slider, switch
 from workbench.panels.scrubber import Scrubber
 from workbench.plots.heads import annotated
 from workbench.plots.style import Sheet
@@ -45,7 +43,7 @@ class OwnVideo(Scrubber):
         self.folder = Path(folder).expanduser().absolute()
         self.point = point
         clip = open_clip(source)
-        hint = "Path of a video or a folder of photos, then Enter"
+        path = Entry("Path of a video or a folder of photos, then Enter")
         self._typed = ""
         self._settings: dict[str, Any] = {}
         with quietly():
@@ -54,8 +52,8 @@ class OwnVideo(Scrubber):
             clip,
             truth,
             track=track,
-            path=widgets.Text(placeholder=hint, continuous_update=False, layout={"flex": "1"}),
-            upload=Upload(self.folder, lambda path: self.respond(partial(self.open, path))),
+            path=path,
+            upload=Upload(self.folder, path.enter),
             csv=self.button("Save CSV", self.save_csv),
             video=self.button("Save video", self.save_video, "With the answer drawn in"),
             save=self.button("Save model", self.save_model, "For workbench track --model"),
@@ -80,19 +78,12 @@ class OwnVideo(Scrubber):
         with self._holding(), quietly():
             clip = open_clip(source)
             counted: Any = copy(clip)
-            counted.stream = lambda grey: self._count("Tracking", clip.stream(grey), len(clip))
+            counted.stream = lambda grey: self.counting("Tracking", clip.stream(grey), len(clip))
             self.take(clip, truth, None, tracking.track(counted, model=self.given, point=point))
             self.point, self._settings = point, {}
             self.set(path="", frame=0, zero=self.given.zero)
             self.controls["frame"].times = clip.times.round(4).tolist()
             return self.rebuild()
-
-    def _count(self, doing: str, frames: Iterable[Any], total: int) -> Iterator[Any]:
-        """Pass frames on, and show how far the work has got."""
-        for number, frame in enumerate(frames):
-            if number % 30 == 0:
-                self.screen.readout = f"{doing}: {number / total:.0%} of {total} frames"
-            yield frame
 
     def zero_here(self) -> None:
         yaw = self.track.yaw[self["frame"]] + self["zero"]
@@ -108,7 +99,7 @@ class OwnVideo(Scrubber):
 
     def save_video(self) -> Path:
         frames = (annotated(frame, self.track[number]) for number, frame in enumerate(self.clip))
-        counted = self._count("Saving", frames, len(self.clip))
+        counted = self.counting("Saving", frames, len(self.clip))
         write = partial(write_video, frames=counted, times=self.clip.times)
         return self.save(self._name("yaw.mp4"), write)
 

@@ -12,7 +12,6 @@ const icon = (name) => `<svg viewBox="0 0 16 16"><path d="${ICONS[name]}"/></svg
 
 function render({ model, el }) {
   el.classList.add("wb-player");
-  el.dataset.lmSuppressShortcuts = true; // Keep JupyterLab's own keys out.
   el.innerHTML = `
     <button title="Play or pause (space)">${icon("play")}</button>
     <button title="Previous frame (left arrow)">${icon("back")}</button>
@@ -37,7 +36,7 @@ function render({ model, el }) {
       cancelAnimationFrame(request);
       request = 0;
       toggle.innerHTML = icon("play");
-      model.send(frame); // It has the last word, after any frames that are on their way.
+      if (!el.inert) model.send(frame); // It has the last word, after frames on their way.
     }
     show();
   }
@@ -52,6 +51,7 @@ function render({ model, el }) {
     let due = frame === last() ? 0 : frame;
     const start = performance.now() / 1000 - times()[due];
     function tick() {
+      if (el.inert) return stopAt(frame); // The kernel is lost.
       while (times()[due + 1] <= performance.now() / 1000 - start) due++;
       if (due === last()) return go(due);
       if (due !== frame && waiting < AHEAD) {

@@ -1,4 +1,7 @@
-// The browser's half of base.Screen.
+// The browser's half of screen.Screen.
+const REST = 600; // Milliseconds without a new picture, after which it is kept in the notebook.
+const OWN_KEYS = /^(Arrow.*|Home|End| )$/; // The rest stay Jupyter's, such as Ctrl+S.
+
 function render({ model, el }) {
   el.classList.add("wb-screen");
   el.innerHTML = '<pre role="alert"></pre><p role="status"></p><output></output><canvas role="img"></canvas>';
@@ -6,9 +9,20 @@ function render({ model, el }) {
   const context = canvas.getContext("bitmaprenderer");
   let asked = 0;
   let shown = 0;
+  let resting;
+
+  function keepStill() {
+    if (!el.closest(".wb-panel[data-state='live']") || el.parentNode.querySelector(".wb-filming")) {
+      resting = setTimeout(keepStill, REST);
+    } else {
+      model.send({ hidden: Boolean(el.closest(".jp-OutputArea-child")) }); // See panel.css.
+    }
+  }
 
   async function showPicture() {
     const number = ++asked;
+    clearTimeout(resting);
+    resting = setTimeout(keepStill, REST);
     const picture = await createImageBitmap(new Blob([model.get("picture")]));
     if (number > shown) { // Pictures may finish decoding out of order.
       shown = number;
@@ -57,6 +71,12 @@ function render({ model, el }) {
   showPicture();
   showText();
 
+  function shareKeys({ key, target }) {
+    if (!el.parentNode?.contains(target)) return;
+    target.toggleAttribute("data-lm-suppress-shortcuts", OWN_KEYS.test(key));
+  }
+  window.addEventListener("keydown", shareKeys, true); // Before Jupyter looks for a shortcut.
+
   // Ask for a picture with as many pixels as the display has there: sharp, and no larger.
   const sizes = new ResizeObserver(() => {
     if (!canvas.clientWidth) return;
@@ -64,7 +84,11 @@ function render({ model, el }) {
     model.save_changes();
   });
   sizes.observe(canvas);
-  return () => sizes.disconnect();
+  return () => {
+    sizes.disconnect();
+    clearTimeout(resting);
+    window.removeEventListener("keydown", shareKeys, true);
+  };
 }
 
 export default { render };

@@ -13,7 +13,7 @@ from workbench.panels.controls import Player
 from workbench.plots import yaw as plot
 from workbench.plots.heads import HeadView
 from workbench.plots.pictures import Picture
-from workbench.plots.style import RED, Sheet
+from workbench.plots.style import INK, RED, Sheet
 from workbench.results import Track, track_of
 from workbench.tracking import Model
 
@@ -69,6 +69,7 @@ class Scrubber(Panel):
         parts = rows[0].subfigures(1, 4, width_ratios=[3.6, 1.0, 2.0, 2.0])
         seen, cut, answered, above = (part.subplots() for part in parts)
         self.view = HeadView(seen, above, self.clip[0], self.clip.name[:40])
+        self.view.others.set(linestyle="--", gapcolor=INK, linewidth=1.4)  # shows on any wall
         self.crop = self.moving(Picture(cut, np.zeros((1, 1)), "Crop"))
         angles = self.model.angles
         self.responses = self.moving(plot.responses(answered, angles, angles * np.nan))

@@ -1,5 +1,6 @@
 """One look for every figure: colours that colour-blind readers can tell apart, on a laptop."""
 
+import logging
 from typing import Any
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 from cycler import cycler
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 WIDTH = 8.6  # inches of 100 screen pixels: a notebook's column on a screen 1366 pixels wide
@@ -16,6 +18,19 @@ DPI = 150  # finer than the screen, so that it stays sharp on a dense one
 # Okabe and Ito's palette. An estimate is BLUE, its rival ORANGE, a raw value GREY, the truth INK.
 BLUE, ORANGE, GREEN, RED, PURPLE = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7"
 SKY, YELLOW, GREY, INK = "#56b4e9", "#f0e442", "#a0a6ad", "#22262b"
+
+# Matplotlib's own font has no Chinese, Japanese, Korean or Thai. It borrows from those of the
+# following that are installed: Windows's, then macOS's, then Linux's.
+BORROWED = (
+    *("Microsoft YaHei", "Malgun Gothic", "Leelawadee UI", "Nirmala UI"),
+    *("Arial Unicode MS", "Hiragino Sans GB"),
+    *("Noto Sans CJK JP", "WenQuanYi Micro Hei", "Noto Sans Thai"),
+)
+FONTS = ["sans-serif", *sorted(set(BORROWED) & set(get_font_names()))]
+# Some have no bold face, which Matplotlib would report at every title.
+logging.getLogger("matplotlib.font_manager").addFilter(
+    lambda record: not any(font in record.getMessage() for font in BORROWED)
+)
 
 STYLE: Any = {
     "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY]),
@@ -27,6 +42,7 @@ STYLE: Any = {
     "axes.titlesize": "medium",
     "axes.titleweight": "bold",
     "axes.titlelocation": "left",
+    "font.family": FONTS,
     "font.size": 8.5,
     "grid.color": "#eceef0",
     "image.cmap": "cividis",
@@ -35,13 +51,12 @@ STYLE: Any = {
     "legend.handlelength": 1.6,
     "lines.linewidth": 1.4,
     "lines.markersize": 4,
-    "text.parse_math": False,  # in panels, where a file's or a person's name may hold dollar signs
 }
 
 
 def use() -> None:
     """Give this look to every plot made from now on."""
-    matplotlib.rcParams.update(STYLE | {"text.parse_math": True})  # log axes' labels need it
+    matplotlib.rcParams.update(STYLE)
 
 
 class Sheet(Figure):

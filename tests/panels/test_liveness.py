@@ -1,0 +1,224 @@
+"""A panel says so whenever its kernel will not answer, and loses nothing."""
+
+import base64
+import re
+
+import cv2
+import nbformat
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from workbench import datasets, open_clip
+
+# `hold()` keeps the kernel busy for as long as the test keeps a file named "hold".
+HOLD = """import os, time
+from workbench import datasets, panels
+
+def hold():
+    while os.path.exists("hold"):
+        time.sleep(0.02)
+"""
+# A picture whose grey level is the frame's number, so that a saved copy can be told by its pixels.
+SHADE = """import numpy as np
+from workbench.panels.base import Panel
+from workbench.panels.controls import Player, slider
+from workbench.plots import Picture
+
+class Shade(Panel):
+    height = 1
+    presses = 0
+
+    def __init__(self):
+        frame, press = Player(np.arange(201) / 30), self.button("Press", self.press)
+        super().__init__(frame=frame, x=slider("x", 0, 0, 9), press=press)
+
+    def build(self, figure):
+        self.picture = self.moving(Picture(figure.subplots(), np.zeros((1, 1))))
+
+    def press(self):
+        self.presses += 1
+
+    def update(self):
+        self.picture.image = np.full((1, 1), self["frame"])
+        return f"shade {self['frame']}, x is {self['x']}, pressed {self.presses} times"
+
+Shade()"""
+KERNEL = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+
+
+@pytest.fixture
+def hold(request):
+    """The file that `hold()` waits on."""
+    name = "anywhere" if "anywhere" in request.fixturenames else "lab"
+    file = request.getfixturevalue(name).folder / "hold"
+    yield file
+    file.unlink(missing_ok=True)
+
+
+def decoded(text):
+    return cv2.imdecode(np.frombuffer(base64.b64decode(text), np.uint8), cv2.IMREAD_COLOR)
+
+
+def shades_in(path):
+    """The grey level in the middle of each picture of a saved notebook."""
+    outputs = [out for cell in nbformat.read(path, 4).cells for out in cell.outputs]
+    files = [out.data["image/jpeg"] for out in outputs if "image/jpeg" in out.get("data", {})]
+    return [int(p[len(p) * 2 // 3, p.shape[1] // 2, 0]) for p in map(decoded, files)]
+
+
+def cut_the_connection(page):
+    """As when the network goes: the socket breaks, and no new one can be opened."""
+    page.evaluate(f"{KERNEL}.serverSettings.wsUrl += 'nowhere/'")
+    page.evaluate(f"{KERNEL}._ws.onclose({{code: 1006}})")
+    page.locator(".wb-panel[data-state=offline]").first.wait_for()
+
+
+def mend_the_connection(page):
+    settings = page.evaluate_handle(f"{KERNEL}.serverSettings")
+    page.evaluate("s => (s.wsUrl = s.wsUrl.replace('nowhere/', ''))", settings)
+    page.evaluate("document.querySelector('[data-state=offline] .wb-status button')?.click()")
+    expect(page.locator(".wb-panel[data-state=offline]")).to_have_count(0)
+
+
+def test_a_panel_through_the_life_of_its_kernel(anywhere, hold):
+    hold.touch()
+    anywhere.visit(anywhere.write(HOLD, SHADE, "hold()\nprint('done')"))
+    anywhere.start_all()
+    page = anywhere.page
+    readout, status = page.locator(".wb-screen output"), page.locator(".wb-status div")
+    note, still = page.locator(".wb-asleep"), page.locator(".jp-OutputArea img")
+
+    # While a cell runs, a slider answers, and a button says that it has to wait.
+    expect(readout).to_be_visible()
+    expect(note).to_be_hidden()
+    expect(still).to_be_hidden()
+    page.locator(".noUi-handle").press("ArrowRight")
+    expect(readout).to_contain_text("x is 1")
+    page.get_by_role("button", name="Press").click()
+    expect(status).to_contain_text("The kernel is busy")
+    hold.unlink()
+    expect(readout).to_contain_text("pressed 1 times")
+    expect(status).to_be_hidden()
+    expect(page.locator(".jp-Cell").last.locator(".jp-OutputArea")).to_contain_text("done")
+
+    # Ctrl+S in the player saves the last picture, and no other.
+    page.locator(".wb-player input").fill("149")
+    page.get_by_title("Next frame").click()
+    page.keyboard.press("ArrowRight")
+    expect(readout).to_contain_text("shade 151")
+    path = anywhere.folder / anywhere.name
+    for _ in range(120):
+        page.keyboard.press("Control+s")
+        page.wait_for_timeout(1000)
+        if shades_in(path) == [151]:
+            break
+    assert shades_in(path) == [151]
+
+    anywhere.session("restartKernel()")
+    expect(status).to_contain_text("stopped or restarted")
+    expect(page.locator(".wb-controls > :not([inert])")).to_have_count(0)
+
+    anywhere.session("shutdown()")
+    anywhere.visit(anywhere.name)
+    error = page.get_by_text("model not found")
+    error.wait_for(state="attached")
+    expect(error).to_be_hidden()
+    expect(still).to_be_visible()
+    expect(note).to_be_visible()
+    anywhere.run_all()
+    page.locator(".wb-panel[data-state=live] .noUi-handle").press("ArrowRight")
+    expect(readout).to_contain_text("x is 1")
+    expect(still).to_be_hidden()
+
+
+@pytest.fixture(scope="module")
+def own(lab):
+    """Lesson 8's two panels, with a model whose every frame waits on `hold()`."""
+    return lab.run(
+        HOLD + "import workbench as wb\n"
+        "paper = wb.default_model('templates')\n"
+        "model = paper.tuned(crop=lambda image: hold() or paper.crop(image))",
+        "video = panels.OwnVideo(datasets.load('a-roll').source, model=model); video",
+        "panels.Webcam(then=video.open, model=paper, folder='turns')",
+    )
+
+
+def test_tracking_can_be_cancelled_or_interrupted_and_enter_tries_again(own, lab, hold):
+    video, other = own.locator(".wb-panel").first, datasets.load("a-pitch")
+    path, error = video.get_by_placeholder("Path of a video"), video.locator("pre")
+    path.fill("later.mp4")
+    path.press("Enter")
+    expect(error).to_contain_text("no such file")
+    (lab.folder / "later.mp4").write_bytes(other.source.read_bytes())
+
+    hold.touch()
+    cancel = video.get_by_role("button", name="Cancel")
+    for stop in cancel.click, lambda: lab.session("session.kernel.interrupt()"):
+        path.press("Enter")
+        expect(video.locator(".wb-status")).to_contain_text("Tracking: ")
+        stop()
+        expect(error).to_contain_text("Stopped before the end")
+        expect(cancel).to_be_hidden()
+    hold.unlink()
+    path.press("Enter")
+    expect(video.locator("output")).to_contain_text(f"of {len(other)} frames")
+    expect(path).to_have_value("")
+
+
+def test_a_slider_whose_message_was_lost_works_after_reconnecting(own):
+    video = own.locator(".wb-panel").first
+    zero, readout = video.locator(".noUi-handle").last, video.locator("output")
+    own.evaluate(f"void ({KERNEL}._ws.send = () => {{}})")
+    zero.press("ArrowRight")
+    cut_the_connection(own)
+    expect(video.locator(".wb-status")).to_contain_text("connection to the kernel is lost")
+    mend_the_connection(own)
+    expect(video).to_have_attribute("data-state", "live")
+    zero.press("End")
+    expect(readout).to_contain_text(re.compile(r"^yaw −\d{2,3}\."))
+
+
+def test_the_frame_number_fits_a_narrow_window(own):
+    wide = own.viewport_size
+    own.set_viewport_size({"width": 800, "height": 700})
+    fits = """() => {
+      const [panel, clock] = [".wb-panel", ".wb-player span"].map((s) => document.querySelector(s));
+      const right = (element) => element.getBoundingClientRect().right;
+      return panel.clientWidth < 500 && right(clock) <= right(panel);
+    }"""
+    own.wait_for_function(fits)
+    own.set_viewport_size(wide)
+
+
+def test_a_recording_outlives_the_connection_and_the_kernel(own, lab, tmp_path):
+    webcam = own.locator(".wb-panel").last
+    still = own.locator(".jp-OutputArea img").last
+
+    def press(name):
+        webcam.get_by_role("button", name=name).click()
+
+    def record():
+        press("Record a turn")
+        webcam.get_by_text(re.compile(r"Recording: \d+ s, ([5-9]\d|\d{3,}) kB")).wait_for()
+
+    press("Start the camera")
+    webcam.get_by_text("The camera is off").wait_for(state="hidden")
+    record()
+    cut_the_connection(own)
+    press("Stop and save")
+    webcam.get_by_text("did not finish: the connection was lost").wait_for()
+    mend_the_connection(own)
+    press("Send again")
+    webcam.get_by_text("saved turn.webm").wait_for()
+    assert len(open_clip(lab.folder / "turns/turn.webm")) > 5
+    kept = decoded(still.get_attribute("src").partition(",")[2])
+    assert np.ptp(kept, axis=2).mean() < 10  # The fake camera's frames are green, and none is kept.
+
+    record()
+    lab.session("shutdown()")
+    with own.expect_download() as download:
+        webcam.get_by_text("Download turn.webm").click()
+    download.value.save_as(tmp_path / "turn.webm")
+    assert len(open_clip(tmp_path / "turn.webm")) > 5
+    expect(webcam.get_by_role("button", name="Start the camera")).to_be_disabled()
