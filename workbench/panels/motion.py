@@ -39,8 +39,7 @@ class PatchFollower(Panel):
         self.clip, self.follow, self.first = open_clip(source), follow, frame
         self.grey = lru_cache(None)(lambda number: to_grey(self.clip[number]).astype(np.float32))
         place = choice("patch", places.items())
-        place.observe(lambda change: setattr(self, "point", change.new), "value")
-        self.point = place.value
+        self.picked = place.value
         super().__init__(
             place=place,
             later=slider("frames later", 2, 1, min(15, len(self.clip) - 1 - frame)),
@@ -49,8 +48,13 @@ class PatchFollower(Panel):
         )
 
     def pick(self, x: float, y: float) -> None:
-        self.point = round(x), round(y)
-        self.set()
+        self.picked = round(x), round(y)
+        self.set(place=None)
+
+    @property
+    def point(self) -> tuple:
+        """The patch's centre: the menu's place or, after a click, the click's."""
+        return self["place"] or self.picked
 
     def build(self, figure: Sheet) -> None:
         seen, old, new, chart = figure.subplots(1, 4, width_ratios=[2.9, 1.1, 1.1, 1.9])

@@ -30,7 +30,7 @@ pit, trench, flat = eigenvalues.values()
 assert pit[0] > 5 * trench[0] and trench[1] > 20 * trench[0] and flat[1] < 100
 
 click(follower, follower.box.axes, 330, 283)
-assert follower.point == (330, 283)
+assert follower.point == (330, 283) and follower["place"] is None
 
 # Points on the face travel far, those on the collar hardly, and some are lost.
 travel = np.ptp(points[..., 0], axis=0)
