@@ -1,10 +1,12 @@
+import threading
+
 import numpy as np
 import pytest
 
 from tests.panels.driving import click, move_every_control
 from workbench import datasets, open_clip
 from workbench.errors import InputError
-from workbench.panels.rotation import RotationTuner
+from workbench.panels.rotation import LENGTHS, RotationTuner
 from workbench.rotation.outliers import hidden, lagging
 from workbench.rotation.turn import OURS, PAPER
 
@@ -47,6 +49,21 @@ def test_the_papers_model_with_a_filter_of_ones_own_is_shown_and_scored(take):
     assert np.median(heads["upper"].get_ydata()) < np.quantile(heads[""].get_ydata(), 0.05)
     panel.set(upper=False, window=30)
     np.testing.assert_array_equal(panel.turn.yaw, PAPER.tuned(window=30).measure(panel.clip).yaw)
+
+
+def test_other_window_lengths_are_solved_only_once_the_panel_is_on_show(take):
+    lengths, done = set(), threading.Event()
+
+    def cut(trajectories, length, make):
+        lengths.add(length)
+        if lengths == LENGTHS:
+            done.set()
+        return OURS.cut(trajectories, length, make)
+
+    panel = RotationTuner(open_clip(take.clip[:20], fps=30), model=OURS.tuned(cut=cut))
+    assert lengths == {OURS.window}
+    panel.screen._handle_custom_msg({"hidden": True}, [])
+    assert done.wait(120)
 
 
 def test_a_head_at_rest_has_no_window_and_no_error(take):

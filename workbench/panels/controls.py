@@ -25,17 +25,26 @@ class _Unrounded:
             super().set_state(state)  # type: ignore[misc]
 
 
+# The stock sliders echo each value back to the browser, which holds up the picture behind it.
+class _IntSlider(widgets.IntSlider):
+    value = traitlets.CInt().tag(sync=True, echo_update=False)
+
+
 class _FloatSlider(_Unrounded, widgets.FloatSlider):
-    pass
+    value = traitlets.CFloat().tag(sync=True, echo_update=False)
 
 
 class _LogSlider(_Unrounded, widgets.FloatLogSlider):
-    pass
+    value = traitlets.CFloat(1.0).tag(sync=True, echo_update=False)
+
+
+class _StepSlider(widgets.SelectionSlider):
+    index = traitlets.Int().tag(sync=True, echo_update=False)
 
 
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
     """A slider, over whole numbers if `step` is an int. Its range stretches to hold `value`."""
-    kind = widgets.IntSlider if isinstance(step, int) else _FloatSlider
+    kind = _IntSlider if isinstance(step, int) else _FloatSlider
     return kind(value, min=min(low, value), max=max(high, value), step=step, description=label)
 
 
@@ -47,7 +56,7 @@ def log_slider(label: str, value: float, low: float, high: float, format: str = 
 
 def steps(label: str, value: Any, options: Iterable[Any]) -> Any:
     """A slider over a list of values, or of (name, value) pairs."""
-    return widgets.SelectionSlider(options=list(options), value=value, description=label)
+    return _StepSlider(options=list(options), value=value, description=label)
 
 
 def choice(label: str, options: Iterable[Any]) -> Any:

@@ -1,5 +1,6 @@
 """Paper B's angle, with everything that goes into it on show."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
 from typing import Any
 
@@ -20,7 +21,7 @@ from workbench.rotation.turn import OURS, Turn, TurnModel
 from workbench.tracking import track
 
 LENGTHS = {10, 15, 20, 30, 40, 50, 70, 100}
-SHORT = 600  # frames; for a clip this short, every length is solved before the slider is touched
+SHORT = 600  # frames; for a clip this short, the other lengths are solved in the background
 NO_TURN = (
     "No window could be factorized, so there is no shape to show. "
     "It needs a head that turns steadily, and enough points left by the filters."
@@ -56,14 +57,20 @@ class RotationTuner(Panel):
         left, top = self.corner = np.maximum(points.min(axis=0) - 15, 0).astype(int)
         right, bottom = (points.max(axis=0) + 15).astype(int)
         self.part = np.s_[top:bottom, left:right]
-        for length in LENGTHS if len(clip) <= SHORT else ():
-            self._solve(model.tuned(window=length))
         super().__init__(
             frame=Player(clip.times, frame),
             window=steps("window (frames)", model.window, sorted(LENGTHS | {model.window})),
             **{name: switch(name) for name in self._names},
             perspective=switch("perspective", model.perspective),
         )
+        if len(clip) <= SHORT:  # Begin once, when a browser has the first picture at rest.
+            begin = cache(lambda: ThreadPoolExecutor(1).submit(self.solve_every_length))
+            self.screen.on_msg(lambda *_: begin())
+
+    def solve_every_length(self) -> None:
+        """Do the window slider's work before it is moved, nearest lengths first."""
+        for length in sorted(LENGTHS, key=lambda length: abs(length - self._given.window)):
+            self._solve(self._given.tuned(window=length))
 
     @property
     def model(self) -> TurnModel:
