@@ -43,6 +43,8 @@ class Shade(Panel):
         self.picture.image = np.full((1, 1), self["frame"])
         return f"shade {self['frame']}, x is {self['x']}, pressed {self.presses} times"
 
+from tqdm.auto import tqdm
+list(tqdm(range(3), leave=False))  # It leaves a widget too, as tracking a clip does.
 Shade()"""
 KERNEL = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
 
@@ -121,9 +123,9 @@ def test_a_panel_through_the_life_of_its_kernel(anywhere, hold):
 
     anywhere.session("shutdown()")
     anywhere.visit(anywhere.name)
-    error = page.get_by_text("model not found")
-    error.wait_for(state="attached")
-    expect(error).to_be_hidden()
+    errors = page.get_by_text("model not found")
+    expect(errors).to_have_count(2)
+    expect(errors.filter(visible=True)).to_have_count(0)
     expect(still).to_be_visible()
     expect(note).to_be_visible()
     anywhere.run_all()
@@ -221,4 +223,5 @@ def test_a_recording_outlives_the_connection_and_the_kernel(own, lab, tmp_path):
         webcam.get_by_text("Download turn.webm").click()
     download.value.save_as(tmp_path / "turn.webm")
     assert len(open_clip(tmp_path / "turn.webm")) > 5
-    expect(webcam.get_by_role("button", name="Start the camera")).to_be_disabled()
+    for name in "Start the camera", "Upload…":
+        expect(own.get_by_role("button", name=name)).to_be_disabled()

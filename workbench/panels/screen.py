@@ -10,10 +10,13 @@ import traitlets
 
 from workbench.plots import style
 
-# The output between a panel's widget and its still picture. In a reopened notebook the widget is
-# an error message, which this hides. While the panel runs, panel.css hides this and the picture.
+# The output between a panel's widget and its still picture. In a reopened notebook the cell's
+# widgets are error messages, which this hides. While the panel runs, panel.css hides this output
+# and the picture.
 ASLEEP = """<style>
-.jp-OutputArea-child:has(+ * .wb-asleep) > .jupyter-widgets { display: none !important }
+.jp-OutputArea:has(.wb-asleep) .jp-OutputArea-output.lm-Panel:not(:has(*)) {
+  display: none !important;
+}
 </style>
 <p class="wb-asleep"><em>A still picture. To wake this panel, choose Run All Cells.</em></p>"""
 
