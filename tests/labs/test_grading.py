@@ -9,6 +9,7 @@ import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 import pytest
@@ -53,14 +54,21 @@ def teach(lab, root):
 
     def nbgrader(*arguments):
         command = [sys.executable, "-m", "nbgrader", *arguments]
-        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+        # nbgrader waits for ever on a kernel that dies as it starts.
+        done = subprocess.run(
+            command, cwd=folder, env=env, capture_output=True, text=True, timeout=1200
+        )
         assert done.returncode == 0, done.stderr
 
     nbgrader("generate_assignment", lab, "--force")
     for student, notebook in submissions(lab, root / "student" / LABS[lab]).items():
         (inbox := folder / "submitted" / student / lab).mkdir(parents=True)
         nbformat.write(notebook, inbox / LABS[lab])
-    nbgrader("autograde", lab)
+    posix = os.name == "posix"
+    with TemporaryDirectory(dir="/tmp" if posix else None) as short:
+        # Two kernels that start at once may pick one TCP port. Socket files cannot clash.
+        sockets = ["--KernelManager.transport=ipc", f"--KernelManager.ip={short}/kernel"]
+        nbgrader("autograde", lab, *(sockets if posix else []))
     nbgrader("export")
     return folder
 
