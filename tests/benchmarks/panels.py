@@ -146,7 +146,8 @@ HELPERS = """() => {
     });
     const start = performance.now();
     act();
-    if (await Promise.race([shown, sleep(20000).then(() => "late")]) === "late") throw "no picture";
+    const late = await Promise.race([shown, sleep(20000).then(() => "late")]) === "late";
+    if (late) throw `no picture: ${box.dataset.state ?? "under interact"}, ${box.innerText}`;
     await new Promise(requestAnimationFrame);
     const time = performance.now() - start;
     if (pixels(box) === before) throw "the picture did not change";
@@ -161,7 +162,7 @@ SLIDE = """async (slider, [steps, wide]) => {
   while (times.length < steps) {
     if (handle.ariaValueNow === handle.ariaValueMax) key = "ArrowLeft";
     if (handle.ariaValueNow === handle.ariaValueMin) key = "ArrowRight";
-    if (wide) key = times.length % 2 ? "Home" : "End";
+    if (wide) key = handle.ariaValueNow === handle.ariaValueMax ? "Home" : "End";
     times.push(await timed(box, () => handle.dispatchEvent(new KeyboardEvent("keydown", { key }))));
   }
   return times;
