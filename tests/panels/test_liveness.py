@@ -46,6 +46,12 @@ class Shade(Panel):
 from tqdm.auto import tqdm
 list(tqdm(range(3), leave=False))  # It leaves a widget too, as tracking a clip does.
 Shade()"""
+PLOT = """import matplotlib.pyplot as plt
+plt.plot([0, 1])
+print("plotting")
+hold()
+print(len(plt.get_fignums()), "figure is still open")
+plt.close()"""
 KERNEL = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
 
 
@@ -85,16 +91,18 @@ def mend_the_connection(page):
 
 def test_a_panel_through_the_life_of_its_kernel(anywhere, hold):
     hold.touch()
-    anywhere.visit(anywhere.write(HOLD, SHADE, "hold()\nprint('done')"))
+    anywhere.visit(anywhere.write(HOLD, SHADE, PLOT))
     anywhere.start_all()
     page = anywhere.page
     readout, status = page.locator(".wb-screen output"), page.locator(".wb-status div")
+    last_output = page.locator(".jp-Cell").last.locator(".jp-OutputArea")
     note, still = page.locator(".wb-asleep"), page.locator(".jp-OutputArea img")
 
     # While a cell runs, a slider answers, and a button says that it has to wait.
     expect(readout).to_be_visible()
     expect(note).to_be_hidden()
     expect(still).to_be_hidden()
+    expect(last_output).to_contain_text("plotting")
     page.locator(".noUi-handle").press("ArrowRight")
     expect(readout).to_contain_text("x is 1")
     page.get_by_role("button", name="Press").click()
@@ -102,7 +110,7 @@ def test_a_panel_through_the_life_of_its_kernel(anywhere, hold):
     hold.unlink()
     expect(readout).to_contain_text("pressed 1 times")
     expect(status).to_be_hidden()
-    expect(page.locator(".jp-Cell").last.locator(".jp-OutputArea")).to_contain_text("done")
+    expect(last_output).to_contain_text("1 figure is still open")
 
     # Ctrl+S in the player saves the last picture, and no other.
     page.locator(".wb-player input").fill("149")

@@ -154,7 +154,7 @@ class Panel:
     def refresh(self) -> None:
         """Update, draw the moving artists over the kept background, and send the picture."""
         # BLAS threads spin on after their work, and would take the cores that the browser needs.
-        with self._lock, matplotlib.rc_context(style.STYLE), self._pools.limit(limits=1):
+        with self._lock, self._pools.limit(limits=1):
             readout = self.update()
             readout, self.message = self.message or readout, ""
             for ax, least in self._elastic.items():

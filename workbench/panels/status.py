@@ -29,8 +29,11 @@ class Status(anywidget.AnyWidget):
 
     def __init__(self, controls: Iterable[widgets.Widget]) -> None:
         each = list(_unboxed(controls))
-        for control in each:  # ipykernel would use whichever thread last wrote to the control.
+        for control in each:
+            # ipykernel would use whichever thread last wrote to the control.
             control.comm._reply_subshell_for = lambda data, chosen: chosen
+            # It would also run IPython's end-of-cell hooks, and so close a running cell's figures.
+            control.comm.handle_msg = control._handle_msg
         super().__init__(
             quick=[control.model_id for control in each if not isinstance(control, SLOW)],
             slow=[control.model_id for control in each if isinstance(control, SLOW)],
