@@ -1,4 +1,4 @@
-from dataclasses import replace
+import warnings
 from functools import cache
 
 import numpy as np
@@ -11,6 +11,7 @@ from workbench import datasets
 from workbench.gallery import find_faces
 
 PEOPLE = ["b01", "b02", "b03"]
+pytestmark = pytest.mark.filterwarnings("ignore:.*has no view near")
 
 
 @cache
@@ -98,14 +99,25 @@ def test_someone_who_comes_after_an_absence_is_not_enrolled_too():
     assert found.frames.max() < 20
 
 
-def test_a_new_recogniser_needs_no_new_enrollment(gallery):
-    newer = replace(gallery.recogniser, nuisance=gallery.recogniser.nuisance[::-1].copy())
-    newer = replace(newer, damping=newer.damping[::-1], means=newer.means * 1.01)
-    upgraded = wb.Gallery(gallery.path, newer)
-    assert upgraded.identify(faces("b02-2")).name == "b02"
-    upgraded.enroll("b04", faces("b04-1"))
-    assert set(column(gallery.path, "recogniser")) == {newer.name}
-    assert upgraded.names == [*PEOPLE, "b04"]
+def test_enrolling_says_which_angles_the_person_still_lacks(tmp_path):
+    gallery, turn = wb.Gallery(tmp_path / "a.db"), faces("b01-1")
+    with pytest.warns(UserWarning, match="b01 has no view near 30° or 60°"):
+        gallery.enroll("b01", turn[np.abs(turn.angles) < 10])
+    with pytest.warns(UserWarning, match="b01 has no view near 30°;"):
+        gallery.enroll("b01", turn[np.abs(turn.angles) > 50])
+    with warnings.catch_warnings(action="error"):
+        gallery.enroll("b01", turn)
+
+
+def test_a_folder_with_someone_elses_photos_is_refused(tmp_path):
+    photos = [("b01-1", 0), ("b01-4", 20), ("b01-2", 30), ("b02-1", 0), ("b02-4", 10)]
+    for name, frame in photos:
+        Image.fromarray(datasets.load(name).clip[frame]).save(tmp_path / f"{name}.jpg")
+    gallery = wb.Gallery(tmp_path / "a.db")
+    with pytest.raises(wb.InputError, match="b02-1.jpg, b02-4.jpg: not the same face"):
+        gallery.enroll("b01", tmp_path)
+    assert not gallery.path.exists()
+    assert gallery.enroll("b01", sorted(tmp_path.glob("b01*"))) == 3
 
 
 def test_a_descriptor_of_ones_own_is_not_stored(tmp_path):
@@ -115,9 +127,9 @@ def test_a_descriptor_of_ones_own_is_not_stored(tmp_path):
 
 def test_undoing_a_wrong_enrollment_makes_that_person_a_stranger_again(gallery):
     gallery.enroll("b01", faces("b04-1"))
-    assert gallery.identify(faces("b04-2")).name == "b01"
+    assert "b01" in gallery.identify(faces("b04-2")).verdict
     assert gallery.undo() == "b01"
-    assert gallery.identify(faces("b04-2")).name is None
+    assert "nobody" in gallery.identify(faces("b04-2")).verdict
     assert gallery.identify(faces("b01-2")).name == "b01"
 
 

@@ -1,4 +1,4 @@
-"""Files that release 0.1.0 saved, from rendered people, must give the answers that they gave."""
+"""Files that earlier releases saved, from rendered people, must give the answers that they gave."""
 
 import json
 import shutil
@@ -9,6 +9,7 @@ import pytest
 
 import workbench as wb
 from workbench import datasets
+from workbench.gallery import find_faces
 
 RELEASED = Path(__file__).with_name("released")
 EXPECTED = json.loads((RELEASED / "expected.json").read_text(encoding="utf-8"))
@@ -25,10 +26,12 @@ def test_a_model_of_format_1_gives_its_yaw_before_and_after_saving_again(name, t
     )
 
 
-def test_a_gallery_of_format_1_keeps_its_people(tmp_path):
-    gallery = wb.Gallery(shutil.copy(RELEASED / "gallery-1.db", tmp_path))
-    expected = EXPECTED["gallery-1.db"]
+@pytest.mark.parametrize("file", ["gallery-1.db", "gallery-2.db"])
+def test_an_older_gallery_keeps_its_people_before_and_after_a_change(file, tmp_path):
+    gallery, expected = wb.Gallery(shutil.copy(RELEASED / file, tmp_path)), EXPECTED[file]
     assert gallery.names == sorted(filter(None, expected.values()))
-    assert {
-        name: gallery.identify(datasets.load(name).source).name for name in expected
-    } == expected
+    visitors = {name: find_faces(datasets.load(name).source) for name in expected}
+    assert {name: gallery.identify(faces).name for name, faces in visitors.items()} == expected
+    assert gallery.path.read_bytes() == (RELEASED / file).read_bytes()
+    gallery.enroll("new", datasets.load("b06-1").source)
+    assert {name: gallery.identify(faces).name for name, faces in visitors.items()} == expected

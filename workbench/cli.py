@@ -164,13 +164,14 @@ def train(labels: str, video: str | None, **settings: Any) -> None:
 @click.argument("name")
 @click.argument("source", metavar="INPUT")
 @fps_option
-def enroll(gallery: str, name: str, source: str, fps: float | None) -> None:
+@option("--network", metavar="NAME", help='"sface" (a 39 MB download), an ONNX file or "built-in".')
+def enroll(gallery: str, name: str, source: str, fps: float | None, network: str | None) -> None:
     """Add a person to a gallery, from a head turn or photos."""
     from workbench.gallery import Gallery
     from workbench.media.clips import open_clip
 
     clip = open_clip(source, fps)
-    Gallery(gallery).enroll(name, clip)
+    Gallery(gallery, network).enroll(name, clip)
     _say(f"enrolled {name} in {gallery}")
 
 
@@ -190,9 +191,10 @@ def identify(gallery: str, source: str, fps: float | None, as_json: bool) -> Non
         ranking = [
             [name, float(score) if math.isfinite(score) else None] for name, score in match.ranking
         ]
-        click.echo(json.dumps({"name": match.name, "ranking": ranking}))
+        near = {"near_miss": match.near_miss, "advice": match.advice}
+        click.echo(json.dumps({"name": match.name, "ranking": ranking} | near))
     else:
-        click.echo("(stranger)" if match.name is None else _printable(match.name))
+        click.echo(_printable(match.name or f"({match.verdict})"))
         for name, score in match.ranking[:5]:
             click.echo(f"{score:8.3f}  {_printable(name)}")
 

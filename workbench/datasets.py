@@ -2,7 +2,7 @@
 
 >>> recording = load("a-unseen")  # recording.clip, recording.yaw
 >>> pictures = views()  # or pointing04(folder): pictures.images, pictures.yaw, pictures.person
->>> people = takes()  # or pointing04_takes(folder): people["b01"][1].clip
+>>> people = takes()  # or pointing04_takes(folder): people["b01"][1].clip; or folder_takes(folder)
 """
 
 import os
@@ -16,6 +16,7 @@ import pandas as pd
 
 from workbench.errors import InputError
 from workbench.media.clips import Clip, open_clip
+from workbench.media.inputs import is_video
 from workbench.media.pictures import read_picture
 from workbench.resources import shipped
 
@@ -125,10 +126,26 @@ def views() -> Views:
 def takes(strangers: bool = False) -> dict[str, dict[int, Recording]]:
     """Paper B's clips by person and take, or the strangers'. Take 4 is from another day."""
     if not isinstance(strangers, bool):
-        raise InputError(f"takes({strangers!r}): these are the bundled takes; give True or False")
+        raise InputError(f"takes({strangers!r}): these are the bundled takes; call folder_takes")
     found: dict[str, dict[int, Recording]] = {}
     for name, clip in catalogue().loc[names("strangers" if strangers else "takes")].iterrows():
         found.setdefault(clip["person"], {})[clip["take"]] = load(name)
+    return found
+
+
+def folder_takes(folder: str | os.PathLike) -> dict[str, dict[int | str, Path]]:
+    """Videos saved as `folder/person/take.mp4`, by person and take, in the shape of `takes()`.
+
+    A take named like `2.mp4` has that number, and any other has its file's name.
+    """
+    found: dict[str, dict[int | str, Path]] = {}
+    for file in sorted(Path(folder).expanduser().glob("[!.]*/[!.]*")):
+        if is_video(file):
+            own = found.setdefault(file.parent.name, {})
+            numbered = file.stem.isdecimal() and int(file.stem) not in own
+            own[int(file.stem) if numbered else file.name] = file
+    if not found:
+        raise InputError(f"{folder}: no takes; give each person a folder in it, as in Ann/1.mp4")
     return found
 
 

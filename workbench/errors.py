@@ -10,6 +10,10 @@ Limits = tuple[float, float]
 class InputError(ValueError):
     """A mistake that the user can mend: one line that names the file, the cause and the remedy."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows, in place of a traceback."""
+        return [f"InputError: {self}"]
+
 
 def check_number(name: str, value: Any, low: float, high: float) -> None:
     """Refuse anything but a number from `low` to `high`, and a whole one if `low` is an int."""

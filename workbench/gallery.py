@@ -1,6 +1,8 @@
 """The default recogniser: the tracker's yaw indexes views, and the door compares them."""
 
 import sqlite3
+import warnings
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +13,14 @@ from workbench.errors import InputError
 from workbench.heads.boxes import Box
 from workbench.media.clips import Clip, open_clip
 from workbench.observing import Point
-from workbench.recognition import store
-from workbench.recognition.descriptor import Recogniser, default_recogniser, to_bytes
+from workbench.recognition import enrolment, networks, store
+from workbench.recognition.descriptor import Recogniser, recogniser_of
 from workbench.recognition.door import Match, decide
-from workbench.recognition.index import Index
+from workbench.recognition.index import Described, Index
 from workbench.recognition.views import Faces, choose_frames, upright_crop
 from workbench.results import Track
 from workbench.tracking import Model, track
+from workbench.yaw.templates import unit_length
 
 LONGEST_NAME = 1000
 
@@ -43,26 +46,29 @@ def views_of(clip: Clip, found: Track, frames: np.ndarray) -> Faces:
     """Upright crops of the tracked head in some frames."""
     boxes, lean = found.boxes.tolist(), found.head.lean
     crops = [upright_crop(clip[frame], Box(*boxes[frame]), lean[frame]) for frame in frames]
-    return Faces(found.yaw[frames], np.array(crops), frames)
+    return Faces(found.yaw[frames], np.array(crops), frames, clip.files)
 
 
 class Gallery:
     """People's faces in one SQLite file, which is made when the first of them is enrolled.
 
-    A `source` is anything `track` takes, or `Faces` already found. There is no liveness check: a
-    photo of a person passes for them, so this is for study and not for locks.
+    A `source` is anything `track` takes, or `Faces` already found. `network` is "sface", an ONNX
+    file or "built-in", and the gallery remembers it. There is no liveness check: a photo of a
+    person passes for them, so this is for study and not for locks.
     """
 
-    def __init__(self, path: str | Path, recogniser: Recogniser | None = None) -> None:
+    def __init__(self, path: str | Path, network: str | Path | None = None) -> None:
         self.path = Path(path).expanduser().absolute()
-        self.recogniser = recogniser or default_recogniser()
-        if not isinstance(self.recogniser, Recogniser):
-            raise InputError(f"{path}: cannot store a descriptor of your own; try it in `evaluate`")
+        self._asked = None if network is None else networks.reference(network)
         self._index: Index | None = None
-        self._indexed: tuple[int, int] | None = None  # the file's time and size when it was read
+        self._indexed: tuple | None = None  # the file's time and size, and who described it
         self._last: tuple[str, list[bytes]] | None = None  # the name and crops that `enroll` added
-        if self.path.exists():
-            self._read()  # refuse a wrong file now, and not after a long video
+        stored = self._stored_network()  # refuses a wrong file now, and not after a long video
+        if self._asked and stored:
+            if self._asked != stored:
+                with store.writing(self.path) as database:
+                    _change_network(database, self._asked)
+            self._asked = None
 
     def __repr__(self) -> str:
         return f"<Gallery {self.path.name!r}: {len(self.names)} people>"
@@ -70,27 +76,44 @@ class Gallery:
     @property
     def names(self) -> list[str]:
         """Everyone enrolled, sorted."""
-        index = self._read() if self.path.exists() else None
-        return list(index.names) if index else []
+        if not self.path.exists():
+            return []
+        with store.reading(self.path) as database:
+            rows = database.execute("SELECT DISTINCT name FROM views")
+            return sorted({store.one_spelling(row["name"]) for row in rows})
+
+    @property
+    def network(self) -> str:
+        """What describes the views: "built-in", "sface" or the path of an ONNX file."""
+        return self._asked or self._stored_network() or networks.BUILT_IN
+
+    @property
+    def recogniser(self) -> Recogniser:
+        return recogniser_of(self.network)
 
     def enroll(self, name: str, source: Any, fps: float | None = None) -> int:
-        """Add views of a person, new or known. Returns how many views were added."""
-        name = _checked(name)
+        """Add views of a person, new or known. Returns how many views were added.
+
+        It warns of angles at which the person still has no view.
+        """
+        name, recogniser = _checked(name), self.recogniser
         faces = _faces(source, fps)
+        if faces.files:
+            _check_one_person(faces, recogniser)
         views = dict(zip(map(_compress, faces.crops), faces.angles.tolist(), strict=True))
-        model = self.recogniser.name
         with store.writing(self.path, create=True) as database:
-            stale = database.execute("SELECT * FROM views WHERE recogniser != ?", [model])
-            for row in stale.fetchall():
-                update = "UPDATE views SET recogniser = ?, descriptor = ? WHERE id = ?"
-                database.execute(update, [model, self._descriptor(row), row["id"]])
-            for row in database.execute("SELECT crop FROM views WHERE name = ?", [name]):
+            recogniser = _change_network(database, self._asked or store.network(database))
+            own = database.execute("SELECT crop, yaw FROM views WHERE name = ?", [name]).fetchall()
+            for row in own:
                 views.pop(row["crop"], None)
             for jpeg, yaw in views.items():
-                values = [name, yaw, jpeg, model, self._describe(jpeg, yaw)]
+                values = [name, yaw, jpeg, recogniser.name, _describe(recogniser, jpeg, yaw)]
                 database.execute("INSERT INTO views VALUES (NULL, ?, ?, ?, ?, ?)", values)
-        self._last = name, list(views)
-        self._indexed = None
+        self._last, self._asked, self._indexed = (name, list(views)), None, None
+        if angles := enrolment.lacking(np.append(faces.angles, [row["yaw"] for row in own])):
+            near = " or ".join(f"{angle}°" for angle in angles)
+            remedy = "enroll a slow turn from the front to one side too"
+            warnings.warn(f"{name} has no view near {near}; {remedy}", stacklevel=2)
         return len(views)
 
     def undo(self) -> str:
@@ -115,46 +138,73 @@ class Gallery:
         store.rebuild(self.path)
 
     def identify(self, source: Any, fps: float | None = None) -> Match:
-        """Who this is: `match.name`, or None for a stranger, and `match.ranking`."""
-        self._read()  # a mistyped path is an error, not a stranger
+        """Who this is: `match.name` or None, `match.near_miss` and `match.ranking`."""
+        recogniser = self.recogniser
+        index = self._read(recogniser)  # a mistyped path is an error, not a stranger
         faces = _faces(source, fps)
-        return self.match(self.recogniser.describe(faces), faces.angles)
-
-    def match(self, descriptors: np.ndarray, yaw: np.ndarray) -> Match:
-        """`identify`, for views that `self.recogniser` has already described."""
-        index = self._read()
         if index is None:
             return Match(None, [], [], [])
-        return decide(index, descriptors, yaw, self.recogniser.strangers)
+        return decide(index, recogniser.describe(faces), recogniser.strangers)
 
-    def _read(self) -> Index | None:
+    def _stored_network(self) -> str | None:
+        if not self.path.exists() or (self.path.is_file() and not self.path.stat().st_size):
+            return None
+        with store.reading(self.path) as database:
+            return store.network(database)
+
+    def _read(self, recogniser: Recogniser) -> Index | None:
         """Everyone's descriptors, read again only if the file has changed. None for nobody."""
         status = self.path.stat() if self.path.exists() else None
-        state = (status.st_mtime_ns, status.st_size) if status else None
+        state = (status.st_mtime_ns, status.st_size, recogniser.name) if status else None
         if state is None or state != self._indexed:
+            people = defaultdict(list)
             with store.reading(self.path) as database:
-                rows = database.execute("SELECT * FROM views").fetchall()
-                self._index = self._index_of(rows) if rows else None
+                for row in database.execute("SELECT * FROM views"):
+                    people[store.one_spelling(row["name"])].append(_view(recogniser, row))
+                described = {name: _together(views) for name, views in people.items()}
+                self._index = Index(described) if people else None
             self._indexed = state
         return self._index
 
-    def _index_of(self, rows: list[sqlite3.Row]) -> Index:
-        names = [store.one_spelling(row["name"]) for row in rows]
-        yaw = np.array([row["yaw"] for row in rows], float)
-        descriptors = [np.frombuffer(self._descriptor(row), np.int8) for row in rows]
-        return Index(names, yaw, np.array(descriptors))
 
-    def _descriptor(self, row: sqlite3.Row) -> bytes:
-        """A stored view's descriptor, made afresh from its crop if another recogniser made it."""
-        if row["recogniser"] == self.recogniser.name:
-            return row["descriptor"]
-        return self._describe(row["crop"], row["yaw"])
+def _change_network(database: sqlite3.Connection, network: str) -> Recogniser:
+    """Make a network the gallery's, and describe with it every view that another described."""
+    recogniser = recogniser_of(network)
+    database.execute("UPDATE network SET reference = ?", [network])
+    stale = database.execute("SELECT * FROM views WHERE recogniser != ?", [recogniser.name])
+    for row in stale.fetchall():
+        values = [recogniser.name, _describe(recogniser, row["crop"], row["yaw"]), row["id"]]
+        database.execute("UPDATE views SET recogniser = ?, descriptor = ? WHERE id = ?", values)
+    return recogniser
 
-    def _describe(self, jpeg: bytes, yaw: float) -> bytes:
-        crop = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB) if jpeg else None
-        if crop is None:
-            raise sqlite3.DataError
-        return to_bytes(self.recogniser.descriptor(crop, yaw)[None]).tobytes()
+
+def _view(recogniser: Recogniser, row: sqlite3.Row) -> tuple[float, np.ndarray]:
+    """A stored view's yaw and descriptor, made afresh from its crop if another network made it."""
+    fresh = row["recogniser"] == recogniser.name
+    stored = row["descriptor"] if fresh else _describe(recogniser, row["crop"], row["yaw"])
+    return row["yaw"], np.frombuffer(stored, np.int8)
+
+
+def _together(views: list[tuple[float, np.ndarray]]) -> Described:
+    yaw, descriptors = zip(*views, strict=True)
+    return Described(np.array(yaw, float), unit_length(np.array(descriptors, np.float32)))
+
+
+def _describe(recogniser: Recogniser, jpeg: bytes, yaw: float) -> bytes:
+    """A stored crop's descriptor as it is stored: its direction, in int8."""
+    crop = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR_RGB) if jpeg else None
+    if crop is None:
+        raise sqlite3.DataError
+    vector = recogniser.descriptor(crop, yaw)
+    return np.round(127 * vector / (np.abs(vector).max() + 1e-9)).astype(np.int8).tobytes()
+
+
+def _check_one_person(photos: Faces, recogniser: Recogniser) -> None:
+    odd = enrolment.odd_ones(recogniser.describe(photos), recogniser.strangers)
+    if photos.files and len(odd):
+        files = ", ".join(photos.files[frame] for frame in photos.frames[odd][:5])
+        remedy = "take out the photos of other people, or enroll each photo alone"
+        raise InputError(f"{files}: not the same face as in the other photos; {remedy}")
 
 
 def _checked(name: str) -> str:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+import cv2
 import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
 from workbench.errors import InputError, check_number
-from workbench.heads.boxes import Head, combine
+from workbench.heads.boxes import Head, combine, to_grey
 from workbench.heads.finder import HeadFinder
 from workbench.heads.follow import Follower
 from workbench.media.clips import Clip
@@ -25,8 +26,8 @@ STEADY = 10  # sightings
 
 
 def describe(picture: np.ndarray, head: Head) -> np.ndarray:
-    """The descriptor by which the follower knows a face again."""
-    face = upright_crop(picture, head.box, head.lean)
+    """The descriptor by which the follower knows a face again. Most clips are decoded as grey."""
+    face = cv2.cvtColor(to_grey(upright_crop(picture, head.box, head.lean)), cv2.COLOR_GRAY2RGB)
     yaw = np.degrees(np.arcsin(-head.rotation[0, 2]))
     return default_recogniser().descriptor(face, yaw)
 

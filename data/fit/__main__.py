@@ -63,7 +63,7 @@ def main() -> None:
     helper = ProcessPoolExecutor(1, get_context("spawn"), one_thread)
     with TemporaryDirectory() as work, helper:
         fit_networks(Fit(Path(work), outside, size), helper)
-    recogniser.main(outside)
+    recogniser.main(outside, size)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The two networks, and the loop that trains them from scratch."""
+"""The three networks, and the loop that trains them from scratch."""
 
 import copy
 import warnings
@@ -12,6 +12,8 @@ from torch import nn as layers
 from tqdm import trange
 
 from workbench.heads import network as nn
+
+FLAT = 128 * 4 * 4  # numbers that the describer's convolutions give
 
 
 def convolution(before: int, after: int, kernel: int = 3, stride: int = 2) -> layers.Sequential:
@@ -59,16 +61,53 @@ def new_inspector() -> layers.Sequential:
     )
 
 
+def new_describer() -> layers.Sequential:
+    return layers.Sequential(
+        convolution(3, 32, kernel=4),
+        convolution(32, 64),
+        Residual(64),
+        Residual(64),
+        convolution(64, 96),
+        Residual(96),
+        Residual(96),
+        Residual(96),
+        convolution(96, 128),
+        Residual(128),
+        layers.Flatten(),
+        layers.Linear(FLAT, 256, bias=False),
+        layers.BatchNorm1d(256, affine=False),
+    )
+
+
+class Standardise(layers.Module):
+    """Give the middle of each face one brightness and contrast, and keep its colour."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        middle = x[:, :, 11:-7, 11:-11]
+        mean = middle.mean((1, 2, 3), keepdim=True)
+        return (x - mean) / (1.3 * (middle - mean).abs().mean((1, 2, 3), keepdim=True) + 3)
+
+
+def quickly(training: bool) -> torch.autocast:
+    """Training uses bfloat16 where the CPU has it."""
+    return torch.autocast("cpu", enabled=training and torch.cpu._is_avx512_bf16_supported())
+
+
 def run(net: layers.Sequential, pictures: np.ndarray) -> Tensor:
-    """A network's outputs for pictures (n, h, w). Training uses bfloat16 where the CPU has it."""
+    """A network's outputs for grey pictures (n, h, w)."""
     x = torch.from_numpy(pictures).unsqueeze(3).permute(0, 3, 1, 2)  # channels last is quicker
-    with torch.autocast("cpu", enabled=net.training and torch.cpu._is_avx512_bf16_supported()):
+    with quickly(net.training):
         x = net[:-1](x)
     return net[-1](x.float())
 
 
-def train(net: layers.Sequential, loss: Callable[[], Tensor], steps: int, rate: float) -> None:
-    """Descend `loss`: Muon for the hidden weights, which halves the steps needed, else AdamW."""
+def train(
+    net: layers.Sequential, loss: Callable[[], Tensor], steps: int, rate: float, *also: Tensor
+) -> None:
+    """Descend `loss`: Muon for the hidden weights, which halves the steps needed, else AdamW.
+
+    `also` are weights that only the loss uses.
+    """
     for module in net.modules():
         if isinstance(module, layers.Conv2d):
             module.weight.data = module.weight.data.to(memory_format=torch.channels_last)
@@ -77,12 +116,13 @@ def train(net: layers.Sequential, loss: Callable[[], Tensor], steps: int, rate: 
     matrices = [p.data.movedim(1, -1).view(len(p), -1) for p in hidden]  # views, as Muon needs 2-D
     optimisers = [
         torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw", ns_steps=4),
-        torch.optim.AdamW(rest, weight_decay=0, fused=True),
+        torch.optim.AdamW([*rest, *also], weight_decay=0, fused=True),
     ]
     net.train()
     bar = trange(steps, mininterval=30)
     for step in bar:
         net.zero_grad()
+        optimisers[1].zero_grad()
         value = loss()
         value.backward()
         for matrix, p in zip(matrices, hidden, strict=True):
@@ -95,10 +135,10 @@ def train(net: layers.Sequential, loss: Callable[[], Tensor], steps: int, rate: 
     net.eval()
 
 
-def export(net: layers.Sequential, path: Path) -> None:
+def export(net: layers.Sequential, path: Path, channels: int = 1, side: int = nn.PATCH) -> None:
     """Write a network as ONNX."""
     free = {"picture": {2: "height", 3: "width"}} if isinstance(net[-1], layers.Conv2d) else None
-    example = (torch.zeros(1, 1, nn.PATCH, nn.PATCH),)
+    example = (torch.zeros(1, channels, side, side),)
     path.parent.mkdir(parents=True, exist_ok=True)
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(

@@ -1,176 +1,113 @@
-"""Fit the default recogniser: `python -m data.fit.recogniser`, with WORKBENCH_DATA set.
+"""Fit the built-in face network: `python -m data.fit.recogniser`, with WORKBENCH_DATA set.
 
-It makes data/models/recogniser.npz, and for the benchmark one in each of data/folds/0 and 1 that
-never saw the odd-numbered, or the even-numbered, people of Pointing'04. Fit the trackers first.
+It makes describer.onnx and describer.json in data/models and, for measuring, in data/folds. Fit the
+trackers first.
 """
 
+import json
 import os
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import permutations
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import islice
+from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple
 
-import cv2
 import numpy as np
-import pandas as pd
-from scipy.linalg import eigh
+import torch
+from torch import nn as layers
 
-from data.fit import clutter, examples
-from data.render.geometry import angles
-from data.render.stream import Sample, samples
-from workbench import datasets
-from workbench.gallery import views_of
-from workbench.heads.boxes import Box, crop
-from workbench.heads.finder import HeadFinder
-from workbench.media.clips import open_clip
-from workbench.recognition.descriptor import (
-    ANGLES,
-    Recogniser,
-    Strangers,
-    aligned_features,
-    blend,
-    clues,
-    to_bytes,
-)
-from workbench.recognition.index import Index
-from workbench.recognition.views import CROP_MARGIN, CROP_PIXELS
-from workbench.tracking import track
-from workbench.yaw.model import YawModel
+from data.fit import describer, identities, networks
+from data.fit.identities import Identity
+from data.fit.stages import one_thread
+from workbench.gallery import find_faces
+from workbench.recognition.align import PIXELS, align
+from workbench.recognition.descriptor import Strangers, describe
+from workbench.recognition.networks import FaceNetwork
 
-SEED = 41
-PEOPLE, DAYS, VIEWS, PIXELS = 450, 2, 6, 144
-DIRECTIONS = 400
-REAL_WEIGHT = 8  # a real person counts for about this many rendered ones
+BATCH = 500  # rendered people
+# The network learns from the first batches while later ones are rendered. Each round has so many
+# batches, so many steps, and this learning rate.
+ROUNDS = [(12, 4000, 1e-2), (20, 3500, 7e-3), (24, 3600, 4e-3)]
+RENDERED, LONDON, PORTRAITS = 0.85, 0.06, 0.09  # their shares of the pictures that it sees
 DATA = Path(__file__).parents[1]
-LEFT_OUT = {"models": range(0), "folds/0": range(1, 16, 2), "folds/1": range(2, 16, 2)}
 
 
-class Drawn(NamedTuple):
-    """What the rendered people teach."""
-
-    aligner: np.ndarray
-    means: np.ndarray
-    scatter: np.ndarray
-
-
-def photograph(
-    rng: np.random.Generator, sample: Sample, rooms: np.ndarray, off: np.ndarray
-) -> np.ndarray:
-    """A rendered head's crop in a random room and light, from a box `off` in x, y and log size."""
-    opacity, clutter_share = sample.image[..., 3] / 255, min(rng.uniform(0, 1.3) ** 2, 1)
-    room = examples.pieces(rng, rooms, 1, PIXELS)[0]
-    room = clutter_share * room + (1 - clutter_share) * rng.uniform(0, 255)
-    grey = cv2.cvtColor(sample.image, cv2.COLOR_RGBA2GRAY) * opacity + room * (1 - opacity)
-    grey = 255 * (grey / 255) ** 2 ** rng.uniform(-0.5, 0.5) * 2 ** rng.uniform(-0.8, 0.3)
-    grey = cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.2, 1))
-    grey = (grey + rng.normal(0, rng.uniform(0, 2.5), grey.shape)).clip(0, 255).astype(np.uint8)
-    x, y, size = sample.box
-    box = Box(x + off[0] * size, y + off[1] * size, size * np.exp(off[2]) * CROP_MARGIN)
-    roll = np.degrees(np.arctan2(-sample.rotation[0, 1], sample.rotation[1, 1]))
-    return crop(grey, box, CROP_PIXELS, roll + rng.normal(0, 2.5))
+def render(outside: Path, people: int, batch: int) -> list[Identity]:
+    """Three batches in four wear blends of real faces. Later rounds bring look-alikes."""
+    donors = identities.donors(outside) if batch % 4 else None
+    numbers = range(batch * people, (batch + 1) * people)
+    return identities.rendered(numbers, donors, related=batch >= ROUNDS[0][0])
 
 
-def rendered(outside: Path) -> pd.DataFrame:
-    """Two photographs of each rendered view, with a yaw as rough as the tracker's."""
-    rng, rooms, rows = np.random.default_rng(SEED), clutter.backgrounds(outside, 100, SEED), []
-    for sample in samples(SEED, PEOPLE * DAYS * VIEWS, PIXELS, views=VIEWS, days=DAYS, tilt=0.7):
-        for yaw in angles(sample.rotation)[0] + rng.normal(0, 4, 2):
-            off = rng.normal(0, 0.035, 3)
-            nod = np.arcsin(sample.rotation[2, 1])
-            correction = -off[0] * np.sign(yaw), -off[1], -off[2], nod
-            rows.append((str(sample.person), yaw, photograph(rng, sample, rooms, off), correction))
-    return pd.DataFrame(rows, columns=["person", "yaw", "crop", "correction"])
+@torch.no_grad()
+def vectors(net: layers.Module, people: list[Identity]) -> list[np.ndarray]:
+    """What a whole network makes of each person's pictures, as they are."""
+    found = []
+    for person in people:
+        faces = np.array([*map(align, identities.on_grey(person.pictures), person.landmarks)])
+        found.append(net(torch.from_numpy(faces).permute(0, 3, 1, 2).float()).numpy())
+    return found
 
 
-def fit_aligner(drawn: pd.DataFrame) -> np.ndarray:
-    """Ridge regression from a crop's clues to its known correction."""
-    x, y = np.array(list(map(clues, drawn["crop"], drawn["yaw"]))), np.stack(drawn["correction"])
-    return np.linalg.solve(x.T @ x + 5 * np.eye(x.shape[1]), x.T @ y).astype(np.float32)
+def whitened(net: layers.Sequential, *sets: list[Identity]) -> layers.Sequential:
+    """The network as it ships: it takes the usual aligned face, and its last layer is whitened.
+
+    Whitening damps the directions in which many people differ alike, such as skin tone, and those
+    in which one person varies. Each of the `sets` of people counts equally.
+    """
+    whole = layers.Sequential(layers.AvgPool2d(2), networks.Standardise(), *net).eval()
+    groups = [vectors(whole, people) for people in sets]
+    everyone = [np.concatenate(group) for group in groups]
+    mean = np.mean([each.mean(axis=0) for each in everyone], axis=0)
+    own = [np.concatenate([each - each.mean(axis=0) for each in group]) for group in groups]
+    scatters = [rows.T @ rows / np.sum(rows**2) for rows in [*(e - mean for e in everyone), *own]]
+    variances, directions = np.linalg.eigh(len(mean) * np.mean(scatters, axis=0))
+    whitening = torch.from_numpy(directions / np.sqrt(variances + 0.1)).float()
+
+    # The last two layers and the whitening are all linear, so one layer can do the work of three.
+    last = layers.Linear(networks.FLAT, len(mean))
+    with torch.no_grad():
+        at_zero = net[-2:](torch.zeros(1, last.in_features))[0]
+        last.weight.copy_(((net[-2:](torch.eye(last.in_features)) - at_zero) @ whitening).T)
+        last.bias.copy_((at_zero - torch.from_numpy(mean)) @ whitening)
+    return layers.Sequential(*list(whole)[:-2], last).eval()
 
 
-def with_features(table: pd.DataFrame, aligner: np.ndarray) -> pd.DataFrame:
-    views = zip(table["crop"], table["yaw"], strict=True)
-    return table.assign(features=[aligned_features(*view, aligner) for view in views])
+def strangers(file: Path, outside: Path) -> Strangers:
+    """Between the CMU people, who are new to the network, and share one room and one camera."""
+    network = FaceNetwork(file)
+    photos = [sorted(folder.glob("*_open.pgm")) for folder in sorted(outside.glob("cmu_faces/*"))]
+    return Strangers.among(describe(network, find_faces(own)) for own in photos if own)
 
 
-def real(outside: Path, tracker: Path, left_out: range) -> pd.DataFrame:
-    """Pointing'04 and the CMU faces, as a folder's tracker sees them. `level` views calibrate."""
-    pointing = datasets.pointing04(outside / "pointing04", level=False).truth
-    kept = ~pointing["person"].isin([f"p{number:02}" for number in left_out])
-    pointing = pointing[kept & (pointing["pitch_deg"].abs() <= 30)]
-    pointing = pointing.assign(level=pointing["pitch_deg"] == 0)
-    files = sorted(outside.glob("cmu_faces/*/*_open.pgm"))
-    cmu = pd.DataFrame({"file": files, "person": [file.parent.name for file in files]})
-    table = pd.concat([pointing, cmu.assign(level=False)], ignore_index=True)
-    clip = open_clip(list(table["file"]))
-    found = track(clip, model=YawModel.load(tracker / "robust.npz").tuned(crop=HeadFinder(tracker)))
-    seen = np.flatnonzero(np.isfinite(found.yaw))
-    faces = views_of(clip, found, seen)
-    return table.iloc[seen].assign(yaw=faces.angles, crop=list(faces.crops))
+def save(net: layers.Sequential, outside: Path, *sets: list[Identity]) -> None:
+    """Pointing'04 joins in the whitening, as ordinary video. Each fold sees only its half."""
+    table = identities.pointing04(outside)
+    odd, even = (identities.real(table[table["half"] == half]) for half in (1, 0))
+    for folder, people in {"models": odd + even, "folds/0": even, "folds/1": odd}.items():
+        file = DATA / folder / "describer.onnx"
+        networks.export(whitened(net, *sets, people), file, channels=3, side=PIXELS)
+        file.with_suffix(".json").write_text(json.dumps(strangers(file, outside)._asdict()) + "\n")
 
 
-def mean_faces(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """The mean features at each of the recogniser's angles, and each view less its angle's."""
-    mix, raw = blend(table["yaw"].to_numpy()), np.stack(table["features"])
-    means = np.linalg.solve(mix.T @ mix + 0.01 * np.eye(mix.shape[1], dtype="f"), mix.T @ raw)
-    return means, raw - mix @ means
-
-
-def scatter(table: pd.DataFrame) -> np.ndarray:
-    """The sum over people of the covariance of their own views, with a little of the mean's."""
-    own = pd.DataFrame(mean_faces(table)[1]).groupby(table["person"].to_numpy())
-    counts = own[0].transform("size").to_numpy(np.float32)[:, None]
-    varying = (own.obj - 0.7 * own.transform("mean")).to_numpy(np.float32) / np.sqrt(counts)
-    return varying.T @ varying
-
-
-def whitening(drawn: Drawn, people: pd.DataFrame) -> Recogniser:
-    """Damp the strongest directions of variation to the level of the weakest of them."""
-    means = mean_faces(people)[0]
-    # What all rendered faces share would otherwise make any two of them look alike.
-    look = blend(ANGLES) @ (drawn.means - means)
-    covariance = drawn.scatter + REAL_WEIGHT * scatter(people) + PEOPLE * look.T @ look
-    strongest = len(covariance) - DIRECTIONS, len(covariance) - 1
-    variances, directions = eigh(covariance, subset_by_index=strongest)
-    damping = 1 - np.sqrt(variances[0] / variances)
-    return Recogniser(drawn.aligner, means, to_bytes(directions.T), damping, Strangers(0, 0, 0))
-
-
-def stranger_scores(recogniser: Recogniser, people: pd.DataFrame) -> Iterator[np.ndarray]:
-    """For each pair of level sweeps of two different people, the similarity at each angle."""
-    sweeps = []
-    for (person, _), rows in people[people["level"]].groupby(["person", "take"]):
-        yaw = rows["yaw"].to_numpy()
-        sweeps.append((person, yaw, recogniser.whiten(np.stack(rows["features"]), yaw)))
-    for (one, yaw, described), (other, other_yaw, enrolled) in permutations(sweeps, 2):
-        if one != other:
-            index = Index([other] * len(other_yaw), other_yaw, enrolled)
-            yield index.by_angle(described, yaw).ravel()
-
-
-def fit(drawn: Drawn, people: pd.DataFrame) -> Recogniser:
-    """Fit to everyone. Strangers are measured on groups of people left out of a fit in turn."""
-    rng, names = np.random.default_rng(SEED), people.loc[people["level"], "person"].unique()
-    scores: list[np.ndarray] = []
-    for _ in range(8):
-        out = people["person"].isin(rng.choice(names, len(names) // 3 + 1, replace=False))
-        scores += stranger_scores(whitening(drawn, people[~out]), people[out])
-    return replace(whitening(drawn, people), strangers=Strangers.of(scores))
-
-
-def learn_from_renders(outside: Path) -> Drawn:
-    aligner = fit_aligner(renders := rendered(outside))
-    renders = with_features(renders, aligner)
-    return Drawn(aligner, mean_faces(renders)[0], scatter(renders))
-
-
-def main(outside: Path) -> None:
-    drawn = learn_from_renders(outside)
-    for folder, numbers in LEFT_OUT.items():
-        recogniser = fit(drawn, with_features(real(outside, DATA / folder, numbers), drawn.aligner))
-        recogniser.save(DATA / folder / "recogniser.npz")
-        print(folder, recogniser.strangers)
+def main(outside: Path, size: float = 1) -> None:
+    os.environ["LP_NUM_THREADS"] = "0"  # Mesa's renderer
+    one_thread()
+    table = identities.real_faces(outside).query("not kept_back")
+    london = identities.real(table.query("set == 'london'"))
+    portraits = identities.real(table.query("set != 'london'"))
+    torch.manual_seed(0)
+    net = networks.new_describer()
+    drawn: list[Identity] = []
+    with ProcessPoolExecutor(2, get_context("spawn"), one_thread) as pool:
+        people = 2 * round(BATCH * size / 2)
+        batches = pool.map(partial(render, outside, people), range(ROUNDS[-1][0]))
+        for count, steps, rate in ROUNDS:
+            for batch in islice(batches, count - len(drawn) // people):
+                drawn += batch
+            sets = [(drawn, RENDERED), (london, LONDON), (portraits, PORTRAITS)]
+            describer.learn(net, sets, round(steps * size), rate)
+    save(net, outside, drawn[: 5 * people : 4], london + portraits)
 
 
 if __name__ == "__main__":

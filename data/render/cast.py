@@ -1,11 +1,9 @@
 """The people who ship. A letter and a number name each: a for paper A, b for paper B, s for
 paper B's strangers, r for the rooms."""
 
-from dataclasses import replace
-
 import pandas as pd
 
-from data.render.people import Person, random_person
+from data.render.people import Person, lookalike, random_person
 
 TRAITS = ["male", "age", "skin", "hair", "hair_colour", "beard", "glasses"]
 CAST = {
@@ -49,18 +47,14 @@ CAST = {
     "m01": (False, 25, 0.18, "bald", "brown", "none", "none"),
 }
 LOOKALIKES = {"b14": "b13", "b16": "b15", "b18": "b17"}
+SPREAD = 0.2
 NAMES = sorted(CAST | LOOKALIKES)
 
 
 def person(name: str) -> Person:
-    """A look-alike has the other's colours and style, and a face half way to theirs."""
-    traits = dict(zip(TRAITS[:-1], CAST[LOOKALIKES.get(name, name)], strict=False))
-    own = random_person(int(name, 36), spread=0.2, **traits)
-    if name not in LOOKALIKES:
-        return own
-    shapes = own.shape, person(LOOKALIKES[name]).shape
-    mean = {key: sum(shape.get(key, 0) for shape in shapes) / 2 for key in shapes[0] | shapes[1]}
-    return replace(own, shape=mean)
+    if name in LOOKALIKES:
+        return lookalike(person(LOOKALIKES[name]), int(name, 36), SPREAD)
+    return random_person(int(name, 36), SPREAD, **dict(zip(TRAITS[:-1], CAST[name], strict=False)))
 
 
 def glasses(name: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from data.render.donors import Donors
 from data.render.figure import Figure
-from data.render.people import Person, random_outfit, random_person
+from data.render.people import Person, lookalike, random_outfit, random_person
 from data.render.shots import shoot
 from data.render.stream import FIRST_PERSON, random_light, random_pose
 from data.render.studio import Camera
@@ -18,10 +18,19 @@ SPREAD = 0.35  # of the face's controls, from person to person
 CHANGES = {"hair": 0.35, "hair_colour": 0.15, "beard": 0.2}  # the chance of each on a new day
 
 
-def on_another_day(rng: np.random.Generator, person: Person) -> Person:
+def born(number: int, related: bool, **age: float) -> Person:
+    """If people are `related`, numbers 2n and 2n + 1 share their looks and half of their shape."""
+    elder = random_person(100 * FIRST_PERSON + number - number % 2 * related, SPREAD, **age)
+    if related and number % 2:
+        return lookalike(elder, 100 * FIRST_PERSON + number, SPREAD)
+    return elder
+
+
+def on_another_day(rng: np.random.Generator, number: int, related: bool) -> Person:
     """Older or younger, a little changed in shape, and perhaps with other hair or another beard."""
+    person = born(number, related)
     age = max(person.age + rng.normal(0, 4), 10)
-    aged = random_person(person.seed, SPREAD, age=age)
+    aged = born(number, related, age=age)
     model = random_person(int(rng.integers(2**31)), male=person.male, age=age, skin=person.skin)
     looks = {
         name: getattr(model if rng.random() < chance else person, name)
@@ -32,19 +41,22 @@ def on_another_day(rng: np.random.Generator, person: Person) -> Person:
     return replace(aged, shape=shape, skin=skin, **looks)
 
 
-def pictures(number: int, pixels: int, boxes: float, donors: Donors | None) -> Iterator[np.ndarray]:
+def pictures(
+    number: int, pixels: int, boxes: float, donors: Donors | None, related: bool
+) -> Iterator[np.ndarray]:
     """Yield DAYS x VIEWS upright RGBA pictures of a person, each so many face `boxes` wide.
 
     With `donors`, the person wears a face that is blended from real ones.
     """
     rng = np.random.default_rng([number, 6])
-    person = random_person(100 * FIRST_PERSON + number, SPREAD)
+    person = born(number, related)
     face = donors.new_face(rng) if donors else None
     glasses = random_outfit(rng).glasses
     for _ in range(DAYS):
         outfit = random_outfit(rng)
         outfit = replace(outfit, glasses=glasses) if rng.random() < 0.5 else outfit
-        figure = Figure(on_another_day(rng, person), outfit, locks=int(rng.integers(120, 180)))
+        today = on_another_day(rng, number, related)
+        figure = Figure(today, outfit, locks=int(rng.integers(120, 180)))
         for _ in range(VIEWS):
             if donors and face is not None:
                 figure.uniforms["portrait"] = donors.skin(rng, face)

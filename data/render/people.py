@@ -1,6 +1,6 @@
 """Who a person is and what they wear, drawn at random."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -108,6 +108,15 @@ def random_person(seed: int, spread: float = 0.3, **fixed: Any) -> Person:
         "beard": pick(rng, {"none": 5} | {name: odds * grown for name, odds in beards.items()}),
     }
     return Person(seed, random_shape(rng, male, age, skin, spread), **(looks | drawn))
+
+
+def lookalike(person: Person, seed: int, spread: float) -> Person:
+    """Someone else with the same colours and style, whose face is half way to the person's."""
+    traits = {name: value for name, value in vars(person).items() if name not in ("seed", "shape")}
+    own = random_person(seed, spread, **traits)
+    names = own.shape | person.shape
+    mean = {name: (own.shape.get(name, 0) + person.shape.get(name, 0)) / 2 for name in names}
+    return replace(own, shape=mean)
 
 
 def random_outfit(rng: np.random.Generator) -> Outfit:

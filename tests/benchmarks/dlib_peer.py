@@ -1,20 +1,23 @@
-# /// script
-# requires-python = ">=3.11"
-# dependencies = ["dlib-bin", "face-recognition-models", "numpy"]
-# ///
-"""Print the CPU seconds that dlib's ResNet takes to describe one face that is already cropped."""
+"""dlib's ResNet as a descriptor. It needs the packages dlib-bin and face-recognition-models."""
 
-import time
+from functools import cache
 from importlib.metadata import files
 
 import dlib
 import numpy as np
 
-weights = next(file for file in files("face-recognition-models") if "resnet" in file.name)
-network = dlib.face_recognition_model_v1(str(weights.locate()))
-face = np.random.default_rng(0).integers(0, 256, (150, 150, 3), np.uint8)
-network.compute_face_descriptor(face)
-start = time.process_time()
-for _ in range(20):
-    network.compute_face_descriptor(face)
-print((time.process_time() - start) / 20)
+FACE = dlib.rectangle(20, 18, 92, 90)  # where dlib's own detector would box a gallery's crop
+
+
+def weights(word):
+    return str(next(f for f in files("face-recognition-models") if word in f.name).locate())
+
+
+@cache
+def models():
+    return dlib.shape_predictor(weights("_5_")), dlib.face_recognition_model_v1(weights("resnet"))
+
+
+def descriptor(crop, yaw):
+    landmarks, network = models()
+    return np.array(network.compute_face_descriptor(crop, landmarks(crop, FACE)))

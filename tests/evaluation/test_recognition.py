@@ -8,10 +8,11 @@ import pytest
 from workbench import datasets
 from workbench.errors import InputError
 from workbench.evaluation import takes
-from workbench.evaluation.recognition import Entrance, evaluate, split
+from workbench.evaluation.recognition import Entrance, Results, evaluate, split
 from workbench.evaluation.takes import DEFAULT, METHODS, PAPER, faces_of, measure_bundled
 from workbench.heads.finder import HeadFinder
-from workbench.recognition.descriptor import Recogniser
+from workbench.media.output import write_video
+from workbench.recognition.descriptor import default_recogniser
 from workbench.resources import shipped
 from workbench.yaw.model import YawModel
 
@@ -133,18 +134,49 @@ def test_the_door_measures_what_strangers_score_by_a_descriptor_of_ones_own(face
 
     faces.add(shifted=DEFAULT.tuned(descriptor=shifted))
     visitor = faces["shifted"]["b02"][split(faces["shifted"])["b02"] % 3 + 1]
-    assert Entrance(faces, "shifted").strangers.mean == pytest.approx(0.55, abs=0.1)
+    assert np.tanh(Entrance(faces, "shifted").strangers.mean) == pytest.approx(0.55, abs=0.1)
     assert Entrance(faces, "shifted").knock(visitor).name == "b02"
     assert Entrance(faces, "shifted", without="b02").knock(visitor).name is None
+
+
+def test_rank_curve_and_open_set_on_a_table_worked_by_hand():
+    distances = pd.DataFrame([[1, 4, 6], [2, 3, 9], [5, 7, 5], [8, 6, 3]], columns=list("abc"))
+    results = Results(pd.DataFrame({"person": list("abcc")}), distances, dict.fromkeys("abc", 1))
+    assert results.rank_curve().to_dict() == {1: 0.5, 2: 1, 3: 1}
+    visits = results.open_set()
+    assert visits.strangers.tolist() == [4, 2, 5, 6]
+    assert [visits.rates(t) for t in (1, 2, 3.5, 99)] == [(0, 0), (0, 0.25), (0.25, 0.5), (1, 0.5)]
+    assert [visits.identified_at(share) for share in (0, 0.2, 0.25)] == [0.25, 0.25, 0.5]
+
+
+def test_a_folder_is_a_data_set_and_a_take_with_no_turn_is_named_and_left_out(tmp_path):
+    files = {"Ann/1.mp4": "b01-1", "Ann/IMG 7.MOV": "b01-2", "Bo/01.mp4": "b02-1"}
+    for file, name in files.items():
+        (tmp_path / file).parent.mkdir(exist_ok=True)
+        shutil.copy(datasets.load(name).source, tmp_path / file)
+    write_video(tmp_path / "Bo/2.mp4", [datasets.load("b02-1").clip[0]] * 20, fps=30)
+    for litter in "Bo/._1.mp4", "Bo/notes.txt", "loose.mp4":
+        (tmp_path / litter).write_text("not a take")
+    people = datasets.folder_takes(tmp_path)
+    assert {who: list(takes) for who, takes in people.items()} == {
+        "Ann": [1, "IMG 7.MOV"],
+        "Bo": [1, 2],
+    }
+    with pytest.warns(UserWarning, match="Bo, take 2: no turn .* by paper or default"):
+        faces = faces_of(people)
+    for method in METHODS:
+        results = evaluate(faces, method)
+        assert set(results.tests["person"]) == {"Ann"} and results.accuracy == 1
+    with pytest.raises(InputError, match="Ann/1.mp4"):
+        datasets.folder_takes(tmp_path / "Ann")
 
 
 def test_real_people_whom_neither_the_tracker_nor_the_recogniser_was_fitted_on(outside):
     fold = Path(__file__).parents[2] / "data/folds/0"  # it never saw the odd-numbered people
     model = YawModel.load(fold / "robust.npz").tuned(crop=HeadFinder(fold))
-    descriptor = Recogniser.load(fold / "recogniser.npz").descriptor
     people = datasets.pointing04_takes(outside / "pointing04")
     faces = faces_of({who: people[who] for who in people if int(who[1:]) % 2})
-    faces.add(unseen=DEFAULT.tuned(model=model, descriptor=descriptor))
+    faces.add(unseen=DEFAULT.tuned(model=model, descriptor=default_recogniser(fold).descriptor))
     assert evaluate(faces, "unseen").accuracy > 0.9
     assert evaluate(faces, "paper").accuracy > 0.5
     with pytest.raises(InputError, match="no take to test"):

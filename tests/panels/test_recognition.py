@@ -9,6 +9,7 @@ from workbench import datasets
 from workbench.evaluation.recognition import evaluate, view_at
 from workbench.evaluation.takes import PAPER, faces_of
 from workbench.panels.door import Door
+from workbench.panels.openset import OpenSetTest
 from workbench.panels.ownvideo import OwnVideo
 from workbench.panels.people import Reception
 from workbench.panels.recognition import RecognitionTest
@@ -70,6 +71,19 @@ def test_the_door_opens_to_members_and_waits_on_the_rest(faces):
     assert door.readout.startswith("Not sure yet") and len(door.needed.get_xdata()) == 2
 
 
+def test_the_threshold_follows_the_pointer_and_runs_from_nobody_to_everyone(faces):
+    panel = OpenSetTest(faces)
+    panel.set(method="default", day="other", threshold=0)
+    results = evaluate(faces, "default", day="other")
+    assert panel.rates == (0, 0)
+    panel.set(threshold=100)
+    assert panel.rates == (1, results.accuracy)
+    middle = np.median(results.open_set().strangers)
+    click(panel, panel.line.axes, middle, 1)
+    assert panel.line.get_xdata()[0] == pytest.approx(middle)
+    assert panel.dot.get_xdata() == [50] and "50.0% of strangers" in panel.readout
+
+
 def test_both_panels_show_a_method_of_ones_own():
     faces = faces_of({who: datasets.takes()[who] for who in ("b01", "b02", "b03")})
     faces.add(mine=PAPER.tuned(pixels=16, descriptor=lambda face, angle: face - face.mean()))
@@ -97,7 +111,7 @@ def test_the_reception_enrolls_identifies_and_forgets(tmp_path):
     for clip, answer in ("b02-2", name), ("b01-1", None):
         video.open(turn(clip))
         move(panel.controls["identify"])
-        assert panel.match.name == answer and (answer or "a stranger") in panel.readout
+        assert panel.match.name == answer and (answer or "not recognised") in panel.readout
     move(panel.controls["enroll"])  # the wrong person
     move(panel.controls["undo"])
     move(panel.controls["identify"])

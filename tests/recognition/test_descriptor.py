@@ -1,15 +1,20 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from workbench import datasets
 from workbench.errors import InputError
 from workbench.gallery import find_faces
-from workbench.heads.boxes import Box, crop, to_grey
-from workbench.recognition import descriptor
-from workbench.recognition.descriptor import Recogniser, Strangers, clues, default_recogniser
-from workbench.recognition.features import straighten
+from workbench.heads.boxes import Box, crop
+from workbench.recognition.align import PLACES, align, find_landmarks
+from workbench.recognition.descriptor import Recogniser, Strangers, default_recogniser
+from workbench.recognition.index import Described
+from workbench.recognition.networks import BUILT_IN, file_of
+from workbench.yaw.templates import unit_length
 
 
 @pytest.fixture(scope="module")
@@ -18,12 +23,13 @@ def faces():
 
 
 def likeness(first, second):
-    return np.vecdot(default_recogniser().describe(first), default_recogniser().describe(second))
+    one, other = (default_recogniser().describe(each).descriptors for each in (first, second))
+    return np.vecdot(one, other)
 
 
 def test_a_mirrored_view_at_the_opposite_yaw_is_the_same_view(faces):
     mirrored = replace(faces, angles=-faces.angles, crops=faces.crops[:, :, ::-1].copy())
-    assert likeness(faces, mirrored) == pytest.approx(1, abs=1e-3)
+    assert likeness(faces, mirrored).min() > 0.98  # the landmarks' places are not quite symmetric
 
 
 def test_dim_coloured_light_from_one_side_changes_little(faces):
@@ -31,52 +37,51 @@ def test_dim_coloured_light_from_one_side_changes_little(faces):
     assert likeness(faces, replace(faces, crops=(faces.crops * light).astype(np.uint8))).min() > 0.7
 
 
-def test_the_aligner_finds_most_of_a_shift(faces):
-    picture, yaw, aligner = faces.crops[0], abs(faces.angles[0]), default_recogniser().aligner
-    shifted = crop(picture, Box(56 - 4, 56 + 4, 112), 112)  # by 0.05 of the face box
-    change = (clues(shifted, yaw) - clues(picture, yaw)) @ aligner
-    assert change[:2] == pytest.approx([0.05, -0.05], abs=0.025)
+def test_a_crop_that_is_shifted_larger_and_leaning_changes_little(faces):
+    moved = np.array([crop(each, Box(62, 50, 100), 112, 10) for each in faces.crops])
+    assert likeness(faces, replace(faces, crops=moved)).min() > 0.85
 
 
 def test_a_blank_crop_gives_no_nan(faces):
-    assert np.isfinite(default_recogniser().describe(replace(faces, crops=0 * faces.crops))).all()
+    blank = replace(faces, crops=0 * faces.crops)
+    assert np.isfinite(default_recogniser().describe(blank).descriptors).all()
 
 
-def test_the_file_round_trips_and_another_format_is_refused(faces, tmp_path, monkeypatch):
-    default_recogniser().save(tmp_path / "r.npz")
-    loaded = Recogniser.load(tmp_path / "r.npz")
-    assert np.array_equal(loaded.describe(faces), default_recogniser().describe(faces))
-    monkeypatch.setattr(descriptor, "FORMAT", 2)
-    with pytest.raises(InputError, match="another release"):
-        Recogniser.load(tmp_path / "r.npz")
+def test_the_built_in_network_is_under_5_mb():
+    assert file_of(BUILT_IN).stat().st_size < 5_000_000
 
 
-def test_straightening_with_no_correction_cuts_out_the_face_box(faces):
-    picture = faces.crops[0]
-    expected = np.sqrt(to_grey(crop(picture, Box(56, 56, 80), 64)).astype(float))
-    assert np.corrcoef(straighten(picture, 5).ravel(), expected.ravel())[0, 1] > 0.99
+@given(st.floats(-180, 180), st.floats(0.8, 1.6), st.floats(140, 160))
+def test_aligning_brings_landmarks_to_their_places(degrees, scale, middle):
+    turn = scale * np.exp(1j * np.radians(degrees))
+    points = (PLACES - 56) @ [1, 1j] * turn + middle * (1 + 1j)
+    y, x = np.mgrid[:300, :300] + 0.5
+    spots = [np.exp(-(abs(x + 1j * y - point) ** 2) / 8) for point in points]
+    landmarks = np.column_stack([points.real, points.imag])
+    for spot, place in zip(spots, PLACES, strict=True):
+        moments = cv2.moments(align(spot, landmarks))
+        centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"] + 0.5
+        assert centre == pytest.approx(place, abs=0.1)
 
 
-@pytest.mark.parametrize("part", ["aligner", "means", "nuisance", "damping"])
-def test_the_name_depends_on_every_array_that_makes_a_descriptor(part):
-    changed = getattr(default_recogniser(), part).copy()
-    changed.flat[-1] += 1
-    assert replace(default_recogniser(), **{part: changed}).name != default_recogniser().name
+def test_a_network_is_fed_as_opencv_feeds_sface(faces):
+    opencv = cv2.FaceRecognizerSF.create(str(file_of(BUILT_IN)), "")
+    picture = cv2.copyMakeBorder(faces.crops[1], 40, 40, 40, 40, cv2.BORDER_REPLICATE)
+    points = find_landmarks(faces.crops[1]) + 40 - 0.5  # OpenCV counts from a pixel's middle
+    row = np.float32([[0, 0, 0, 0, *points.ravel(), 1]])
+    face = opencv.alignCrop(picture[..., ::-1].copy(), row)
+    assert np.abs(face[..., ::-1] - align(picture, points + 0.5).astype(int)).mean() < 0.1
+    theirs = opencv.feature(face) + opencv.feature(cv2.flip(face, 1))
+    ours = default_recogniser().descriptor(faces.crops[1], 0)
+    assert ours == pytest.approx(unit_length(theirs[0]), abs=0.005)
 
 
-def test_the_name_depends_on_the_features_and_not_on_the_strangers(monkeypatch):
-    name = default_recogniser().name
-    assert replace(default_recogniser(), strangers=Strangers(0, 1, 1)).name == name
-    monkeypatch.setattr(descriptor, "SETTINGS", (48, *descriptor.SETTINGS[1:]))
-    assert replace(default_recogniser()).name != name
+def test_strangers_among_random_vectors_follow_fishers_formula():
+    vectors = unit_length(np.random.default_rng(0).normal(size=(150, 1, 28)))
+    strangers = Strangers.among(Described(np.zeros(1), each) for each in vectors)
+    assert strangers == pytest.approx((0, 1 / np.sqrt(28 - 2)), abs=0.01)
 
 
-def test_one_view_is_described_as_it_is_among_many(faces):
-    alone = default_recogniser().descriptor(faces.crops[2], faces.angles[2])
-    assert alone == pytest.approx(default_recogniser().describe(faces)[2], abs=1e-5)
-
-
-def test_the_strangers_two_deviations_are_told_apart():
-    random = np.random.default_rng(0)
-    pairs = [random.normal(0.1, 0.03) + random.normal(0, 0.05, 7) for _ in range(2000)]
-    assert Strangers.of(pairs) == pytest.approx((0.1, 0.03, 0.05), abs=0.002)
+def test_a_descriptor_that_tells_nobody_apart_is_refused():
+    with pytest.raises(InputError, match="tells nobody apart"):
+        Recogniser.of(lambda crop, yaw: [1, 2])

@@ -17,10 +17,10 @@ COMPOSED, DECOMPOSED = "Zo\u00eb 王", "Zoe\u0308 王"
 WRITER = """
 import os, sys
 from tests.recognition.galleries import noise
-from workbench.gallery import Gallery
-gallery, name = Gallery(sys.argv[1]), sys.argv[2]
+import workbench.gallery as module
+gallery, name = module.Gallery(sys.argv[1]), sys.argv[2]
 if name == "killed":  # so late that SQLite has begun to write the views into the file
-    gallery._describe = lambda jpeg, yaw: os._exit(9) if yaw == 60 else bytes(2000)
+    module._describe = lambda _, jpeg, yaw: os._exit(9) if yaw == 60 else bytes(2000)
     gallery.enroll(name, noise(0, 400))
 for seed in range(5):
     gallery.enroll(name, noise(seed))
@@ -34,7 +34,8 @@ def writer(path, name):
 def traces(path, blobs):
     """Whether any piece of the blobs is in the gallery's folder. JPEG headers are all alike."""
     left = b"".join(file.read_bytes() for file in path.parent.iterdir())
-    return any(blob[n : n + 24] in left for blob in blobs for n in range(700, len(blob) - 24, 400))
+    starts = [(blob, range(700, len(blob) - 24, 400) or [0]) for blob in blobs]
+    return any(blob[n : n + 24] in left for blob, places in starts for n in places)
 
 
 @pytest.fixture
@@ -107,7 +108,7 @@ def test_forgetting_leaves_no_bytes_behind(path):
     for seed, name in enumerate(["secret person", "b", "secret person", "c"], 1):
         Gallery(path).enroll(name, noise(seed, 10))
     blobs = column(path, "crop")[3:13] + column(path, "descriptor")[3:13]
-    assert traces(path, blobs)
+    assert all(traces(path, [blob]) for blob in blobs[:10]) and traces(path, blobs[10:])
     Gallery(path).forget("secret person")
     assert not traces(path, blobs) and b"secret" not in path.read_bytes()
     assert Gallery(path).names == ["b", "c", "first"]
@@ -170,7 +171,7 @@ def test_format_1_keeps_every_view_when_it_is_brought_up_to_date(released):
         (lambda p: p.write_text("name,yaw\n"), "not a gallery"),
         (lambda p: p.write_text("x"), "not a gallery"),
         (lambda p: (p.unlink(), run_sql(p, "CREATE TABLE views (a)")), "not a gallery"),
-        (lambda p: run_sql(p, "PRAGMA user_version = 3"), "newer release"),
+        (lambda p: run_sql(p, "PRAGMA user_version = 4"), "newer release"),
         (lambda p: run_sql(p, "DROP TABLE views"), "damaged"),
         (lambda p: p.write_bytes(p.read_bytes()[:10000]), "damaged"),
     ],
@@ -204,7 +205,7 @@ def test_a_wrong_file_is_refused_and_left_alone(path, spoil, message):
 def test_a_view_that_cannot_be_read_is_damage(path, change):
     run_sql(path, f"UPDATE views SET {change} WHERE id = 2")
     with pytest.raises(InputError, match="damaged"):
-        Gallery(path)
+        Gallery(path).identify(noise(0))
 
 
 def test_wrong_paths_and_names_are_explained(path, tmp_path):

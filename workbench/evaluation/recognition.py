@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import InputError
-from workbench.evaluation.takes import People, Takes, fitted_descriptor
+from workbench.evaluation.takes import People, Take, Takes, fitted_descriptor
 from workbench.recognition.descriptor import Strangers, default_recogniser
 from workbench.recognition.door import RISK, Look, Match, decide, looks
-from workbench.recognition.index import Index
+from workbench.recognition.index import Described, Index
 from workbench.recognition.views import Faces, nearest
 from workbench.yaw.templates import unit_length
 
@@ -29,7 +29,7 @@ class Results:
 
     tests: pd.DataFrame
     distances: pd.DataFrame
-    enrolled: dict[str, int]
+    enrolled: dict[str, Take]
 
     @property
     def accuracy(self) -> float:
@@ -43,11 +43,60 @@ class Results:
         counts = pd.crosstab(self.tests["person"], self.tests["predicted"])
         return counts.reindex(index=list(self.enrolled), columns=list(self.enrolled), fill_value=0)
 
+    def rank_curve(self) -> pd.Series:
+        """For each rank k, the share of tests whose own entry is among the k nearest."""
+        own, others = self._own_and_others()
+        ranks = np.arange(1, len(self.enrolled) + 1)
+        place = 1 + (others <= own[:, None]).sum(axis=1)  # a tie counts against it
+        return pd.Series([np.mean(place <= rank) for rank in ranks], ranks)
 
-def split(people: People, seed: int = 0) -> dict[str, int]:
+    def open_set(self) -> "OpenSet":
+        """Each test twice: as a member's and, with their own entry removed, as a stranger's."""
+        own, others = self._own_and_others()
+        nearest_other = others.min(axis=1)
+        return OpenSet(np.minimum(own, nearest_other), own < nearest_other, nearest_other)
+
+    def _own_and_others(self) -> tuple[np.ndarray, np.ndarray]:
+        """The distances (tests,) to the own entry, and (tests, people - 1) to the others."""
+        is_own = self.tests["person"].to_numpy()[:, None] == self.distances.columns.to_numpy()
+        table = self.distances.to_numpy()
+        return table[is_own], table[~is_own].reshape(len(table), -1)
+
+
+@dataclass(frozen=True, eq=False)
+class OpenSet:
+    """Visits to a door that names the nearest person if their distance is under a threshold."""
+
+    members: np.ndarray  # for each member's visit, the distance of the nearest person
+    right: np.ndarray  # and whether that is the member
+    strangers: np.ndarray  # for each stranger's visit, the distance of the nearest person
+
+    def rates(self, threshold: float) -> tuple[float, float]:
+        """The shares of strangers who are falsely accepted, and of members named rightly."""
+        named = self.right & (self.members < threshold)
+        return float(np.mean(self.strangers < threshold)), float(np.mean(named))
+
+    def curve(self) -> pd.DataFrame:
+        """Those rates at the highest threshold that admits no stranger, one stranger, and so on."""
+        thresholds = np.append(np.unique(self.strangers), np.inf)
+        rates = [self.rates(threshold) for threshold in thresholds]
+        return pd.DataFrame(rates, thresholds, ["false_accepts", "identified"])
+
+    def identified_at(self, false_accepts: float) -> float:
+        """The share of members named rightly when at most this share of strangers gets in."""
+        curve = self.curve()
+        return float(curve["identified"][curve["false_accepts"] <= false_accepts].max())
+
+
+def split(people: People, seed: int = 0) -> dict[str, Take]:
     """One random take of the first day for each person to be enrolled with."""
-    random = np.random.default_rng(seed)
-    return {who: int(random.choice(sorted(set(people[who]) - {OTHER_DAY}))) for who in people}
+    if len(people) < 2:
+        raise InputError("fewer than two people have a take that could be used; film more")
+    random, enrolled = np.random.default_rng(seed), {}
+    for who, takes in people.items():
+        first_day = sorted(set(takes) - {OTHER_DAY} or takes, key=str)
+        enrolled[who] = first_day[random.integers(len(first_day))]
+    return enrolled
 
 
 def evaluate(
@@ -91,7 +140,7 @@ def view_at(faces: Faces, angle: float) -> int:
 class Entrance:
     """A door with one take of each person enrolled, in memory, and perhaps `without` one of them.
 
-    It compares a method's descriptors by their cosine. What strangers score comes with the fitted
+    It compares a method's descriptors by their cosine. What strangers score comes with the built-in
     descriptor, and for any other is measured between the enrolled people.
     """
 
@@ -99,36 +148,28 @@ class Entrance:
         self, faces: Takes, method: str = "default", seed: int = 0, without: str | None = None
     ) -> None:
         people, self.descriptor = faces[method], faces.methods[method].descriptor
-        enrolled = {who: people[who][take] for who, take in split(people, seed).items()}
-        self.strangers = self._strangers(enrolled)
-        self.index = Index.of({w: enrolled[w] for w in enrolled if w != without}, self.describe)
+        takes = split(people, seed)
+        enrolled = {who: self.describe(people[who][take]) for who, take in takes.items()}
+        fitted = self.descriptor is fitted_descriptor
+        self.strangers = (
+            default_recogniser().strangers if fitted else Strangers.among(enrolled.values())
+        )
+        self.index = Index({who: enrolled[who] for who in enrolled if who != without})
 
-    def describe(self, faces: Faces) -> np.ndarray:
+    def describe(self, faces: Faces) -> Described:
         views = [_described(self.descriptor, faces, view).ravel() for view in range(len(faces))]
-        return unit_length(np.array(views))
+        return Described(faces.angles, unit_length(np.array(views)))
 
     def knock(self, visitor: Faces, risk: float = RISK) -> Match:
         """The door's verdict on one take."""
-        return decide(self.index, self.describe(visitor), visitor.angles, self.strangers, risk)
+        return decide(self.index, self.describe(visitor), self.strangers, risk)
 
     def looks(self, visitor: Faces, risk: float = RISK) -> list[Look]:
         """The evidence after each angle, also after the door has opened."""
-        return list(looks(self.index, self.describe(visitor), visitor.angles, self.strangers, risk))
-
-    def _strangers(self, enrolled: dict[str, Faces]) -> Strangers:
-        if self.descriptor is fitted_descriptor:
-            return default_recogniser().strangers
-        index, pairs = Index.of(enrolled, self.describe), []
-        for who, faces in enrolled.items():
-            cosines = index.by_angle(self.describe(faces), faces.angles)
-            pairs += list(np.delete(cosines, index.names.index(who), axis=1).T)
-        pairs = [cosines for cosines in pairs if len(cosines) > 1]
-        if not pairs:
-            raise InputError("a door with a new descriptor needs two people who turn their heads")
-        return Strangers.of(pairs)
+        return list(looks(self.index, self.describe(visitor), self.strangers, risk))
 
 
-def _tested(people: People, enrolled: dict[str, int], day: str) -> list[tuple[str, int]]:
+def _tested(people: People, enrolled: dict[str, Take], day: str) -> list[tuple[str, Take]]:
     if day not in ("same", "other"):
         raise InputError(f"there is no day {day!r}; choose 'same' or 'other'")
     others = [(who, take) for who in people for take in people[who] if take != enrolled[who]]

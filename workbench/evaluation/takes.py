@@ -3,6 +3,7 @@
 `python -m workbench.evaluation.takes` measures the bundled takes' angles, and stores them.
 """
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -24,9 +25,11 @@ from workbench.rotation import turn
 from workbench.tracking import Model, track
 
 ANGLES = np.arange(0, 76, 5)
+LEAST_TURN = 25  # degrees; a video with less has too few angles to be compared at
 
 Pictures = list[np.ndarray]
-People = dict[str, dict[int, Faces]]  # by person, then by take
+Take = int | str  # a take's number, or its file's name
+People = dict[str, dict[Take, Faces]]  # by person, then by take
 
 
 def screen_crops(frames: Pictures, heads: pd.DataFrame) -> Pictures:
@@ -49,7 +52,7 @@ def colours(face: np.ndarray, angle: float) -> np.ndarray:
 
 
 def fitted_descriptor(face: np.ndarray, angle: float) -> np.ndarray:
-    """Ours: that of the recogniser which a gallery uses."""
+    """Ours: the built-in network, which a gallery uses too."""
     return default_recogniser().descriptor(face, angle)
 
 
@@ -85,11 +88,15 @@ METHODS = {"paper": PAPER, "default": DEFAULT}
 
 
 class Takes(dict[str, People]):
-    """Some people's takes as views: `faces[method][person][take]`. `faces_of` makes one."""
+    """Some people's takes as views: `faces[method][person][take]`. `faces_of` makes one.
 
-    def __init__(self, people: Mapping[str, Mapping[int, Any]]) -> None:
+    A take whose turn a method cannot measure is left out of that method, and named in `left_out`.
+    """
+
+    def __init__(self, people: Mapping[str, Mapping[Any, Any]]) -> None:
         self.people = people
         self.methods: dict[str, Method] = {}
+        self.left_out: list[str] = []
 
     def __missing__(self, name: str) -> People:
         raise InputError(f"there is no method {name!r}; choose from {', '.join(self)}, or add it")
@@ -105,20 +112,25 @@ class Takes(dict[str, People]):
                 self[name], self.methods[name] = self[alike[0]], method
             else:
                 new[name] = method
-        found: dict[str, People] = {name: {who: {} for who in self.people} for name in new}
+        found: dict[str, People] = {name: {} for name in new}
         stored = pd.read_csv(shipped("data/bundled") / "faces.csv")
         for who, takes in self.people.items() if new else ():
             for number, take in takes.items():
-                for name, faces in _views(take, new, stored).items():
-                    found[name][who][number] = faces
+                views = _views(take, new, stored)
+                for name, faces in views.items():
+                    found[name].setdefault(who, {})[number] = faces
+                if failed := [name for name in new if name not in views]:
+                    cause = f"no turn of {LEAST_TURN}° was measured by {' or '.join(failed)}"
+                    self.left_out.append(f"{who}, take {number}: {cause}, so it is left out there")
+                    warnings.warn(self.left_out[-1], stacklevel=3)
         self.update(found)
         self.methods.update(new)
 
 
-def faces_of(people: Mapping[str, Mapping[int, Any]]) -> Takes:
+def faces_of(people: Mapping[str, Mapping[Any, Any]]) -> Takes:
     """The paper's views and the default's, of each person's numbered takes.
 
-    `people` is `datasets.takes()`, or videos such as {"Ann": {1: "a1.mp4", 2: "a2.mp4"}, ...}.
+    `people` is what `datasets.takes` gives, or such as {"Ann": {1: "a1.mp4", 2: "a2.mp4"}, ...}.
     """
     if not isinstance(people, Mapping) or not all(isinstance(t, Mapping) for t in people.values()):
         raise InputError('give each person\'s takes by number, as in {"Ann": {1: "a1.mp4"}}')
@@ -130,7 +142,8 @@ def faces_of(people: Mapping[str, Mapping[int, Any]]) -> Takes:
 def measure_take(clip: Clip, models: Mapping[str, Model]) -> pd.DataFrame:
     """For each model, the frame nearest each of ANGLES: its angle, and the head finder's head.
 
-    Photos have no motion to factorize, so there the default tracker gives the angles.
+    Photos have no motion to factorize, so there the default tracker gives the angles. A model that
+    finds no angle, or too small a turn in a video, has no rows.
     """
     found = track(clip)
     heads = pd.DataFrame(found.boxes, columns=["x", "y", "size"]).assign(lean=found.head.lean)
@@ -139,9 +152,11 @@ def measure_take(clip: Clip, models: Mapping[str, Model]) -> pd.DataFrame:
         usual = model is None or (clip.files and isinstance(model, turn.TurnModel))
         yaw = found.yaw if usual else track(clip, model=model).yaw
         table = heads.assign(method=name, frame=heads.index, angle=yaw).dropna()
-        if table.empty:
-            raise InputError(f"{clip.name}: no angle was measured; use a clip of a turning head")
-        tables.append(table.iloc[np.unique(nearest(table["angle"].abs().to_numpy(), ANGLES))])
+        turned = table["angle"].max() - table["angle"].min()
+        if turned >= (0 if clip.files else LEAST_TURN):
+            tables.append(table.iloc[np.unique(nearest(table["angle"].abs().to_numpy(), ANGLES))])
+        else:
+            tables.append(table.iloc[:0])
     return pd.concat(tables)[["method", "frame", "angle", *heads]].round(2)
 
 
@@ -155,14 +170,18 @@ def _views(take: Any, methods: dict[str, Method], stored: pd.DataFrame) -> dict[
     clip = open_clip(source)
     bundled = shipped("data/bundled") in getattr(source, "parents", ())
     stored = stored[stored["name"] == (source.stem if bundled else None)]
-    known = {METHODS[name].model: rows for name, rows in stored.groupby("method")}
+    known = {METHODS[n].model: stored[stored["method"] == n] for n in METHODS if len(stored)}
     models = {name: method.model for name, method in methods.items()}
     tables = {name: known[model] for name, model in models.items() if model in known}
     unknown = {name: model for name, model in models.items() if name not in tables}
     if unknown:
-        tables |= dict(list(measure_take(clip, unknown).groupby("method")))
-    frames = {frame: clip[frame] for frame in np.unique(pd.concat(tables)["frame"])}
-    return {name: _cut(methods[name], frames, heads) for name, heads in tables.items()}
+        with warnings.catch_warnings(action="ignore"):  # `add` names a take that is of no use
+            tables |= dict(list(measure_take(clip, unknown).groupby("method")))
+    wanted = {frame for heads in tables.values() for frame in heads["frame"]}
+    frames = {frame: clip[frame] for frame in sorted(wanted)}
+    return {
+        name: _cut(methods[name], frames, heads) for name, heads in tables.items() if len(heads)
+    }
 
 
 def _cut(method: Method, frames: dict[int, np.ndarray], heads: pd.DataFrame) -> Faces:

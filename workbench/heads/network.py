@@ -88,15 +88,19 @@ class Network:
             onnxruntime.disable_telemetry_events()
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1
+            options.log_severity_level = 4  # errors are raised, and need not be printed too
             options.enable_mem_pattern = False  # it would plan afresh for every size of picture
             self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            self.input = self.session.get_inputs()[0].name
         else:
             self.net = cv2.dnn.readNetFromONNX(np.fromfile(path, np.uint8))
             self.lock = threading.Lock()
 
     def __call__(self, picture: np.ndarray) -> np.ndarray:
+        """The answer for one picture: (h, w) grey, or (3, h, w)."""
+        batch = picture.reshape(1, -1, *picture.shape[-2:])
         if self.session:
-            return self.session.run(None, {"picture": picture[None, None]})[0][0]
+            return self.session.run(None, {self.input: batch})[0][0]
         with self.lock:
-            self.net.setInput(picture[None, None])
+            self.net.setInput(batch)
             return self.net.forward()[0].copy()

@@ -7,6 +7,7 @@ from workbench.panels.exercises import check as check
 from workbench.panels.exercises import check_exercise as check_exercise
 from workbench.panels.motion import PatchFollower as PatchFollower
 from workbench.panels.motion import ToyHead as ToyHead
+from workbench.panels.openset import OpenSetTest as OpenSetTest
 from workbench.panels.ownface import OwnFace as OwnFace
 from workbench.panels.ownvideo import OwnVideo as OwnVideo
 from workbench.panels.people import Reception as Reception

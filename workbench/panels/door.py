@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from workbench.errors import InputError
 from workbench.evaluation.recognition import OTHER_DAY, Entrance, split
 from workbench.evaluation.takes import Takes
 from workbench.panels.base import Panel
@@ -34,10 +35,12 @@ class Door(Panel):
             people = people | strangers[method]
         self.visitors: dict[str, tuple[str, Faces]] = {}
         for who, takes in people.items():
-            for take in sorted(set(takes) - {enrolled.get(who)}):
+            for take in sorted(set(takes) - {enrolled.get(who)}, key=str):
                 when = "another day" if take == OTHER_DAY else f"take {take}"
                 label = f"{who}, {when if who in enrolled else 'a stranger'}"
                 self.visitors[label] = who, takes[take]
+        if not self.visitors:
+            raise InputError("nobody has a second take to visit with; film everyone twice")
         self._without = lru_cache(4)(lambda who: Entrance(faces, method, without=who))
         self.unseen = np.full((faces.methods[method].pixels,) * 2 + (3,), 236, np.uint8)
         super().__init__(
@@ -92,7 +95,8 @@ class Door(Panel):
             return "Not sure yet: please turn your head further."
         if match.name is None:
             verdict = "wrongly" if who in names else "rightly"
-            return f"The views have run out, and the door stays shut, {verdict}."
+            near = f" {match.near_miss} is a near miss." if match.near_miss else ""
+            return f"The views have run out, and the door stays shut, {verdict}.{near}"
         last = len(match.looks) - 1
         self.opened.set_data([x[last]], [scores(match.name)[last]])
         verdict = "rightly" if match.name == who else "wrongly"

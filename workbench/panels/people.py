@@ -1,5 +1,8 @@
 """Enrolling and identifying whoever is in the open video."""
 
+import warnings
+from collections.abc import Iterable
+
 import ipywidgets as widgets
 
 from workbench.errors import InputError
@@ -35,8 +38,10 @@ class Reception(Panel):
 
     def enroll(self) -> None:
         name, faces = self["name"].strip(), self._faces()
-        added = self.gallery.enroll(name, faces)
-        self._show(f"Added {added} views of {name} from {self.video.on_screen.clip.name}", faces)
+        with warnings.catch_warnings(record=True, action="always") as lacking:
+            added = self.gallery.enroll(name, faces)
+        note = f"Added {added} views of {name} from {self.video.on_screen.clip.name}"
+        self._show(note, faces, advice=[str(each.message) for each in lacking])
 
     def undo(self) -> None:
         self._show(f"Took back the views just added to {self.gallery.undo()}")
@@ -51,17 +56,22 @@ class Reception(Panel):
             raise InputError(f"{self.gallery.path.name}: nobody is enrolled; enroll someone")
         faces = self._faces()
         match = self.gallery.identify(faces)
-        self._show(
-            f"{self.video.on_screen.clip.name} shows {match.name or 'a stranger'}", faces, match
-        )
+        self._show(f"{self.video.on_screen.clip.name}: {match.verdict}", faces, match)
 
     def _faces(self) -> Faces:
         """Views of the person on show. A gallery's angles ignore the panel's zero."""
         video = self.video.on_screen
         return faces_in(video.clip, video.track.refiltered(video.given.tuned(zero=0)))
 
-    def _show(self, note: str, faces: Faces | None = None, match: Match | None = None) -> None:
+    def _show(
+        self,
+        note: str,
+        faces: Faces | None = None,
+        match: Match | None = None,
+        advice: Iterable[str] = (),
+    ) -> None:
         with self._holding():
+            self.warnings = tuple(advice)
             self._note, self.faces, self.match = note, faces, match
             self.rebuild()
 

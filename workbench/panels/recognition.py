@@ -7,6 +7,7 @@ import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 
+from workbench.errors import InputError
 from workbench.evaluation.recognition import OTHER_DAY, Results, evaluate, view_at
 from workbench.evaluation.takes import ANGLES, Takes
 from workbench.panels.base import Panel
@@ -17,6 +18,22 @@ from workbench.plots.style import BLUE, INK, RED, Sheet
 
 SPLITS = 10
 SHOWN = 3  # best matches
+
+
+def testable(faces: Takes) -> list[str]:
+    """The methods that kept two people, and a second take of somebody."""
+    names = [
+        name for name, people in faces.items() if 1 < len(people) < sum(map(len, people.values()))
+    ]
+    if not names:
+        raise InputError("too few takes could be used; film two people or more, twice each")
+    return names
+
+
+def days(faces: Takes) -> list[tuple[str, str]]:
+    """The days that there are takes to test on, for a menu."""
+    both = [("the same day", "same"), ("another day", "other")]
+    return both[: 1 + any(OTHER_DAY in takes for takes in faces.people.values())]
 
 
 class RecognitionTest(Panel):
@@ -33,12 +50,11 @@ class RecognitionTest(Panel):
         self._at = lru_cache(1024)(lambda *arguments: evaluate(faces, *arguments))
         self._run = lru_cache(32)(self._evaluate)
         self._shades = lru_cache(1)(lambda results: plot.shades(results.confusion()))
-        days = [("the same day", "same"), ("another day", "other")]
-        filmed_again = any(OTHER_DAY in takes for takes in faces.people.values())
         self.progress = widgets.FloatProgress(max=1, layout={"width": "90px"})
+        self.warnings = tuple(faces.left_out[:5])
         super().__init__(
-            method=choice("method", faces),
-            day=choice("tested on", days[: 1 + filmed_again]),
+            method=choice("method", testable(faces)),
+            day=choice("tested on", days(faces)),
             split=choice("split", range(SPLITS)),
             every=self.button(f"Run all {SPLITS} splits", self.run_all),
             progress=widgets.Box([self.progress]),

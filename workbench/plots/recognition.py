@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from workbench.plots.style import BLUE, GREY, INK
 from workbench.plots.yaw import legend
@@ -35,6 +36,23 @@ def shades(counts: Any) -> np.ndarray:
     """That plot's cells: the root of each row's shares, so that one mistake shows."""
     shares = counts.to_numpy() / np.maximum(counts.to_numpy().sum(axis=1, keepdims=True), 1)
     return np.sqrt(shares) * (2 * np.eye(len(shares)) - 1)
+
+
+def rank_curve(ax: Axes, shares: Any, **style: Any) -> Line2D:
+    """A Series of the share of tests whose own entry is within each rank."""
+    ax.set(title="Rank curve", xlabel="rank", ylabel="own entry within it (%)")
+    ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+    return ax.plot(shares.index, 100 * shares, marker=".", **style)[0]
+
+
+def open_set(ax: Axes, curve: Any, **style: Any) -> Line2D:
+    """The table of `OpenSet.curve`. The scale is stretched near 0, where a door must work."""
+    ax.set_xscale("symlog", linthresh=1)
+    ax.set_xticks([0, 1, 10, 100], ["0", "1", "10", "100"])
+    ax.set(xlim=(-0.1, 110), ylim=(0, 103), title="Identification against false accepts")
+    ax.set(xlabel="strangers accepted (%)", ylabel="members named rightly (%)")
+    percent = 100 * curve
+    return ax.plot(percent["false_accepts"], percent["identified"], ds="steps-post", **style)[0]
 
 
 def ranking(ax: Axes, scores: Sequence[tuple[str, float]], needed: float) -> None:

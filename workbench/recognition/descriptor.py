@@ -1,119 +1,104 @@
-"""What the default recogniser compares: local features, less what is not the person's own."""
+"""A descriptor, with what the door must know of it: how alike it finds different people."""
 
-import hashlib
-from dataclasses import dataclass, fields
-from functools import cache, cached_property
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from workbench import datasets
 from workbench.errors import InputError
-from workbench.recognition.features import SETTINGS, edges, features, straighten
-from workbench.recognition.views import STEP, Faces
-from workbench.resources import shipped
+from workbench.heads.boxes import Box
+from workbench.media.clips import open_clip
+from workbench.recognition.index import Described, Index
+from workbench.recognition.networks import BUILT_IN, FaceNetwork, file_of
+from workbench.recognition.views import Faces, upright_crop
 from workbench.yaw.templates import unit_length
 
-# The version of the file, and of the arithmetic here and in `features` that it is fitted to.
-FORMAT = 1
-ANGLES = np.arange(0, 91, STEP)  # at which the mean face is known
+Descriptor = Callable[[np.ndarray, float], np.ndarray]  # of a crop and its angle
+
+
+def describe(descriptor: Descriptor, faces: Faces) -> Described:
+    views = zip(faces.crops, faces.angles, strict=True)
+    vectors = [np.ravel(descriptor(crop.copy(), angle)) for crop, angle in views]
+    return Described(faces.angles, unit_length(np.array(vectors, np.float32)))
 
 
 class Strangers(NamedTuple):
-    """How alike two different people look, as cosines of their descriptors."""
+    """The similarity of two different people who were filmed by one camera."""
 
     mean: float
-    between_pairs: float  # deviation from one pair of people to the next
-    between_angles: float  # deviation from angle to angle of one pair
+    deviation: float
 
     @classmethod
-    def of(cls, pairs: list[np.ndarray]) -> "Strangers":
-        """From the cosines of some pairs of different people, each at several angles."""
-        means = [cosines.mean() for cosines in pairs]
-        between_angles = np.mean([cosines.var(ddof=1) for cosines in pairs])
-        angles = np.mean([len(cosines) for cosines in pairs])
-        between_pairs = max(np.var(means) - between_angles / angles, 0)
-        return cls(np.mean(means), np.sqrt(between_pairs), np.sqrt(between_angles))
-
-    def deviation(self, angles: np.ndarray) -> np.ndarray:
-        """Of a pair's mean over this many angles."""
-        return np.sqrt(self.between_pairs**2 + self.between_angles**2 / angles)
-
-
-def blend(yaw: np.ndarray) -> np.ndarray:
-    """(n, ANGLES) weights that mix the mean faces into the mean face at each yaw."""
-    weights = np.exp(-(((np.abs(yaw)[:, None].clip(0, 100) - ANGLES) / 12) ** 2) / 2)
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-
-
-def clues(picture: np.ndarray, yaw: float) -> np.ndarray:
-    """What a crop's correction is read from: its edges, weighed as frontal and as profile."""
-    seen = np.append(edges(straighten(picture, yaw)), [1.0])
-    frontal = np.cos(np.radians(yaw))
-    return np.outer([frontal, 1 - frontal], seen).astype(np.float32).ravel()
-
-
-def aligned_features(picture: np.ndarray, yaw: float, aligner: np.ndarray) -> np.ndarray:
-    return features(straighten(picture, yaw, clues(picture, yaw) @ aligner))
-
-
-def to_bytes(vectors: np.ndarray) -> np.ndarray:
-    """The directions of vectors (n, d), as int8."""
-    largest = np.abs(vectors).max(axis=1, keepdims=True) + 1e-9
-    return np.round(127 * vectors / largest).astype(np.int8)
+    def among(cls, people: Iterable[Described]) -> "Strangers":
+        """Measured between every two of some people."""
+        everyone = {str(number): person for number, person in enumerate(people)}
+        if len(everyone) < 3:
+            raise InputError("a door with a new descriptor needs three people to set its threshold")
+        index = Index(everyone)
+        table = np.array([index.similarity(everyone[name]) for name in index.names])
+        others = table[~np.eye(len(table), dtype=bool)]
+        if not others.std() > 1e-9:
+            raise InputError("this descriptor tells nobody apart; check what it returns")
+        return cls(float(others.mean()), float(others.std()))
 
 
 @dataclass(frozen=True, eq=False)
 class Recogniser:
-    """The fitted part. `python -m data.fit.recogniser` makes the one that ships."""
-
-    aligner: np.ndarray  # (clues, 4) gives `straighten` its correction
-    means: np.ndarray  # (ANGLES, d) the mean face's features
-    nuisance: np.ndarray  # (k, d) int8: directions in which one person's features vary most
-    damping: np.ndarray  # (k,) the share of each that is taken away
+    descriptor: Any  # a Descriptor; a gallery's is a FaceNetwork
     strangers: Strangers
 
-    def describe(self, faces: Faces) -> np.ndarray:
-        """Descriptors (n, d) of unit length. Their dot product says how alike two views are."""
-        views = zip(faces.crops, faces.angles, strict=True)
-        raw = [aligned_features(picture, yaw, self.aligner) for picture, yaw in views]
-        return self.whiten(np.array(raw), faces.angles)
-
-    def descriptor(self, picture: np.ndarray, yaw: float) -> np.ndarray:
-        """The descriptor (d,) of one view."""
-        raw = aligned_features(picture, yaw, self.aligner)
-        return self.whiten(raw[None], np.array([yaw]))[0]
-
-    def whiten(self, raw: np.ndarray, yaw: np.ndarray) -> np.ndarray:
-        """Take the angle's mean face from features (n, d), then damp light, pose and expression."""
-        own = raw - blend(yaw) @ self.means
-        return unit_length(own - (own @ self._directions.T * self.damping) @ self._directions)
-
-    @cached_property
-    def _directions(self) -> np.ndarray:
-        return unit_length(self.nuisance.astype(np.float32))
-
-    @cached_property
-    def name(self) -> str:
-        """Differs between any two recognisers whose descriptors must not be compared."""
-        digest = hashlib.sha256(repr((FORMAT, STEP, SETTINGS)).encode())
-        for array in self.aligner, self.means, self.nuisance, self.damping:
-            digest.update(array.tobytes())
-        return digest.hexdigest()[:16]
-
-    def save(self, path: Path) -> None:
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        np.savez_compressed(path, format=FORMAT, **arrays)
-
     @classmethod
-    def load(cls, path: Path) -> "Recogniser":
-        with np.load(path, allow_pickle=False) as file:
-            if file["format"] != FORMAT:
-                raise InputError(f"{path}: made for another release; fit the recogniser again")
-            strangers = Strangers(*file["strangers"].tolist())
-            return cls(file["aligner"], file["means"], file["nuisance"], file["damping"], strangers)
+    def of(cls, descriptor: Descriptor) -> "Recogniser":
+        """For any descriptor. Its strangers are measured on rendered people."""
+        return cls(descriptor, Strangers.among(describe(descriptor, one) for one in _cohort()))
+
+    @property
+    def name(self) -> str:
+        """A FaceNetwork's, under which a gallery stores what it describes."""
+        return self.descriptor.name
+
+    def describe(self, faces: Faces) -> Described:
+        return describe(self.descriptor, faces)
 
 
 @cache
-def default_recogniser() -> Recogniser:
-    return Recogniser.load(shipped("data/models") / "recogniser.npz")
+def default_recogniser(folder: Path | None = None) -> Recogniser:
+    """The built-in network, from `folder` or as shipped. Its strangers were real people."""
+    file = folder / "describer.onnx" if folder else file_of(BUILT_IN)
+    strangers = Strangers(**json.loads(file.with_suffix(".json").read_bytes()))
+    return Recogniser(FaceNetwork(file), strangers)
+
+
+def recogniser_of(network: str) -> Recogniser:
+    """The recogniser of a `networks.reference`."""
+    if network == BUILT_IN:
+        return default_recogniser()
+    file = file_of(network)
+    return _calibrated(file, file.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=2)
+def _calibrated(file: Path, changed: int) -> Recogniser:
+    """A file does not say which range of input it wants. In the wrong one, all faces look alike."""
+
+    def variety(network: FaceNetwork) -> float:
+        return np.var([network(one.crops[0], 0) for one in _cohort()], axis=0).sum()
+
+    return Recogniser.of(max(FaceNetwork(file), FaceNetwork(file, centred=True), key=variety))
+
+
+@cache
+def _cohort() -> list[Faces]:
+    """Three views each of the bundled people of paper B who have no look-alike."""
+    people, frames, cohort = datasets.takes() | datasets.takes(True), np.array([0, 30, 60]), []
+    for who in datasets.people().query("lookalike.isna()").index.intersection(list(people)):
+        take = people[who][1]
+        clip = open_clip(take.source)
+        crops = [upright_crop(clip[frame], Box(*take.boxes[frame]), 0) for frame in frames]
+        cohort.append(Faces(take.yaw[frames], np.array(crops), frames))
+    return cohort

@@ -8,14 +8,16 @@ import numpy as np
 from scipy.special import ndtri
 
 from workbench.recognition.descriptor import Strangers
-from workbench.recognition.index import Index
+from workbench.recognition.index import Described, Index
 from workbench.recognition.views import steps
 
-RISK = 0.002  # the chance of naming a stranger, were strangers' scores normally distributed
-CROWD = 20  # a small gallery cannot see that a camera makes people alike, so it counts as larger
+RISK = 0.01  # the chance of naming a stranger
+NEAR_RISK = 0.4  # that for which a near miss would have been a name
 LEAD = 1.0  # deviations by which the best must beat the second best
 HASTE = 2.0  # further deviations needed to decide while there are views still to see
-TRUST = 3  # the fitted `Strangers` count for as much as this many enrolled people
+TRUST = 3  # `Strangers` count for as much as this many enrolled people
+CAUTION = 0.7  # and their variance keeps this weight against a smaller one
+TURNED = 40  # degrees; a visitor who has turned less has more to show
 
 
 class Look(NamedTuple):
@@ -35,56 +37,80 @@ class Look(NamedTuple):
 
 @dataclass(frozen=True)
 class Match:
-    name: str | None  # None for a stranger
+    name: str | None  # None if nobody was recognised
     ranking: list[tuple[str, float]]  # everyone enrolled and their score, best first
     angles: list[float]  # those that were used, in order
     looks: list[Look] = field(repr=False, compare=False)
+    near_miss: str | None = None  # who leads but falls short
+    advice: str = ""  # what would help them
+
+    @property
+    def verdict(self) -> str:
+        """The name or, in words, why there is none."""
+        if self.near_miss is None:
+            return self.name or "not recognised: nobody enrolled comes close"
+        return f"not recognised: {self.near_miss} is a near miss; {self.advice}"
 
 
-def decide(
-    index: Index, descriptors: np.ndarray, yaw: np.ndarray, strangers: Strangers, risk: float = RISK
-) -> Match:
-    """Name the person in some described views, or declare a stranger when the views run out."""
+def decide(index: Index, visitor: Described, strangers: Strangers, risk: float = RISK) -> Match:
+    """Name a visitor as soon as the door is sure, or say how near they came."""
     used = []
-    for look in looks(index, descriptors, yaw, strangers, risk):
+    for look in looks(index, visitor, strangers, risk):
         used.append(look)
         if look.name is not None:
             break
     ranking = sorted(look.scores.items(), key=lambda pair: -pair[1])
-    return Match(look.name, ranking, [each.angle for each in used], used)
+    angles, (leader, best) = [each.angle for each in used], ranking[0]
+    if look.name is not None or best < threshold(NEAR_RISK, len(ranking)):
+        return Match(look.name, ranking, angles, used)
+    if best >= threshold(risk, len(ranking)):
+        advice = f"{ranking[1][0]} matches too, so if they are one person, forget one name"
+    elif np.ptp(visitor.angles) < TURNED:
+        advice = "turn further, or enroll today's look"
+    else:
+        advice = "enroll today's look"
+    return Match(None, ranking, angles, used, leader, advice)
 
 
 def looks(
-    index: Index, descriptors: np.ndarray, yaw: np.ndarray, strangers: Strangers, risk: float = RISK
+    index: Index, visitor: Described, strangers: Strangers, risk: float = RISK
 ) -> Iterator[Look]:
-    """Add up the evidence angle by angle, from the most frontal outwards."""
-    step = steps(yaw)
+    """Add the views angle by angle, from the most frontal outwards."""
+    step = steps(visitor.angles)
     order = sorted(set(step), key=lambda number: (abs(number), number))
-    # The more people are enrolled, the higher the luckiest of them scores against a stranger.
-    threshold = -ndtri(risk / (len(index.names) + CROWD))
-    similarity, known_there = index.compare(descriptors, yaw)
-    shares = np.where(known_there, 1, 1e-3)  # a distant angle counts only for want of any other
-    total = weight = np.zeros(len(index.names))
+    least, seen = threshold(risk, len(index.names)), np.zeros(len(step), bool)
     for number in order:
         views = np.flatnonzero(step == number)
-        angle = float(yaw[views].mean())
-        total = total + (shares[views] * similarity[views]).mean(axis=0)
-        weight = weight + shares[views].mean(axis=0)
-        scores = standardise(total / weight, weight.clip(1, index.angle_counts), strangers)
+        seen[views] = True
+        so_far = Described(visitor.angles[seen], visitor.descriptors[seen])
+        scores = standardise(index.similarity(so_far), strangers)
         second = np.partition(scores, -2)[-2] if len(scores) > 1 else -np.inf
-        needed = max(threshold, second + LEAD) + HASTE * (number != order[-1])
+        needed = max(least, second + LEAD) + HASTE * (number != order[-1])
         by_name = dict(zip(index.names, scores.tolist(), strict=True))
-        yield Look(angle, views, by_name, float(needed))
+        yield Look(float(visitor.angles[views].mean()), views, by_name, float(needed))
 
 
-def standardise(similarity: np.ndarray, angles: np.ndarray, strangers: Strangers) -> np.ndarray:
-    """Each person's mean similarity over so many angles, in deviations above a stranger's.
+def threshold(risk: float, people: int) -> float:
+    """The score that a stranger reaches with this chance. Each person enrolled is one more try.
 
-    People filmed by one camera look alike. So where all but the best score higher, or scatter
-    more, than the fitted strangers do, they are believed instead.
+    Real strangers score highly about twice as often as a normal distribution says.
+
+    >>> [round(threshold(0.01, people), 1) for people in (1, 100, 1000)]
+    [2.6, 3.9, 4.4]
     """
-    scores = (similarity - strangers.mean) / strangers.deviation(angles)
-    others = np.sort(scores)[:-1]
-    centre = max(others.sum() / (len(others) + TRUST), 0)
-    variance = (((others - centre).clip(0) ** 2).sum() * 2 + TRUST) / (len(others) + TRUST)
-    return (scores - centre) / max(np.sqrt(variance), 1)
+    return float(-ndtri(risk / (2 * people)))
+
+
+def standardise(similarity: np.ndarray, strangers: Strangers) -> np.ndarray:
+    """Each person's similarity to a visitor, in deviations above a stranger's.
+
+    All but the best are strangers to this visitor, so the more people are enrolled, the more they
+    say what a stranger scores here. But the few who resemble the visitor scatter more than a mixed
+    crowd does, so a small variance is only partly believed.
+    """
+    others = np.sort(similarity)[:-1]
+    count, expected = len(others) + TRUST, strangers.deviation**2
+    mean = (others.sum() + TRUST * strangers.mean) / count
+    variance = (np.sum((others - mean) ** 2) + TRUST * expected) / count
+    variance += CAUTION * max(expected - variance, 0)
+    return (similarity - mean) / np.sqrt(variance)

@@ -7,8 +7,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from workbench.errors import InputError
+from workbench.recognition.networks import BUILT_IN
 
-FORMAT = 2
+FORMAT = 3
 APPLICATION_ID = int.from_bytes(b"WBgl")
 PATIENCE = 120.0  # seconds to wait for another program that is writing
 TABLE = """CREATE TABLE views (
@@ -29,6 +30,7 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
         database.execute("BEGIN")
         if _format(database, path) == 0:
             database.execute(TABLE.replace("TABLE", "TEMP TABLE"))  # nobody, and nothing written
+        database.execute("SELECT name FROM views LIMIT 1")
         if database.execute("PRAGMA quick_check").fetchone()[0] != "ok":
             raise sqlite3.DatabaseError
         try:
@@ -51,9 +53,19 @@ def writing(path: Path, create: bool = False) -> Iterator[sqlite3.Connection]:
         if found == 1:
             database.execute("ALTER TABLE views DROP COLUMN checksum")
             database.execute("UPDATE views SET name = one_spelling(name)")
+        if found < 3:
+            database.execute("CREATE TABLE network (reference TEXT NOT NULL)")
+            database.execute("INSERT INTO network VALUES (?)", [BUILT_IN])
         database.execute(f"PRAGMA user_version = {FORMAT}")
         yield database
         database.commit()
+
+
+def network(database: sqlite3.Connection) -> str:
+    """The network that a gallery remembers. Before format 3 there was no choice."""
+    if database.execute("PRAGMA user_version").fetchone()[0] < 3:
+        return BUILT_IN
+    return str(database.execute("SELECT reference FROM network").fetchone()["reference"])
 
 
 def rebuild(path: Path) -> None:

@@ -1,5 +1,6 @@
 """A clip as a few cropped faces, indexed by angle."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,12 +21,13 @@ class Faces:
     angles: np.ndarray  # (n,) degrees
     crops: np.ndarray  # (n, side, side, 3) RGB uint8
     frames: np.ndarray  # (n,) where in the clip each is from
+    files: Sequence[str] | None = None  # the names of the clip's photos, if it is no video
 
     def __len__(self) -> int:
         return len(self.angles)
 
     def __getitem__(self, which: np.ndarray | list[int] | slice) -> "Faces":
-        return Faces(self.angles[which], self.crops[which], self.frames[which])
+        return Faces(self.angles[which], self.crops[which], self.frames[which], self.files)
 
 
 def nearest(angles: np.ndarray, targets: ArrayLike) -> np.ndarray:
