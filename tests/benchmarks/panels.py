@@ -32,6 +32,7 @@ from workbench.evaluation.yaw import paper_model
 from workbench.panels.cropping import BlueScreen, EdgeCropper
 from workbench.panels.door import Door
 from workbench.panels.motion import ToyHead
+from workbench.panels.openset import OpenSetTest
 from workbench.panels.ownvideo import OwnVideo
 from workbench.panels.recognition import RecognitionTest
 from workbench.panels.rotation import RotationTuner
@@ -83,6 +84,7 @@ PANELS = {
     "ToyHead": (ToyHead, ["turn", "noise", "seed", "distance"]),
     "RotationTuner": (rotation_tuner, ["window"]),
     "RecognitionTest": (lambda: RecognitionTest(faces()), ["test"]),
+    "OpenSetTest": (lambda: OpenSetTest(faces()), ["threshold"]),
     "Door": (lambda: Door(faces()), ["turned", "risk"]),
     "OwnVideo": (lambda: OwnVideo(datasets.load("room").clip), ["eta", "zero"]),
 }

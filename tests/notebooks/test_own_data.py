@@ -2,6 +2,7 @@
 
 import ast
 import re
+import shutil
 import warnings
 
 import nbformat
@@ -131,3 +132,20 @@ def test_a_lesson_runs_on_a_students_video(lesson, clip, request, monkeypatch, c
     said = " ".join([*map(words_of, shown), capsys.readouterr().out])
     assert "my.mp4" in said
     assert not re.search(r"\bnan\b", said, re.IGNORECASE), said
+
+
+def test_lesson_7_runs_on_a_folder_of_real_people(outside, motionless, tmp_path, monkeypatch):
+    turns = {"Ann/1": "biwi/03", "Ann/2": "biwi/15", "Bo/1": "biwi/02", "Bo/2": "biwi/21"}
+    turns |= {"Cy/1": "vidtimit/fadg0-head", "Cy/2": "vidtimit/fadg0-head2"}
+    for take, name in turns.items():
+        (tmp_path / "class" / take).parent.mkdir(parents=True, exist_ok=True)
+        frames = open_clip(outside / f"{name}.mp4")[:160:2]
+        write_video(tmp_path / f"class/{take}.mp4", frames, fps=15)
+    shutil.copy(motionless / "my.mp4", tmp_path / "class/Cy/still.mp4")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    with pytest.warns(UserWarning, match="Cy, take still.mp4: no turn"), rc_context():
+        shown = [run(code, names) for code in LESSONS["07_recognition"]]
+        shown += [run(f"panels.{name}(own)", names) for name in ("RecognitionTest", "OpenSetTest")]
+    assert list(names["own"]["default"]) == ["Ann", "Bo", "Cy"]
+    assert not re.search(r"\bnan\b", " ".join(map(words_of, shown)), re.IGNORECASE)

@@ -75,3 +75,21 @@ def test_the_player_steps_plays_and_follows_a_click_on_the_trace(page):
 
     panel.locator("input").fill("0")
     expect(readout).to_have_text(first, timeout=30_000)
+
+
+def test_the_open_sets_threshold_follows_a_drag_on_its_picture(lab):
+    page = lab.run(
+        "from workbench import datasets, evaluation, panels\n"
+        "two = {who: datasets.takes()[who] for who in ('b13', 'b14')}\n"
+        "panels.OpenSetTest(evaluation.takes.faces_of(two))"
+    )
+    panel = page.locator(".wb-panel[data-state=live]")
+    picture = settled(panel).bounding_box()
+    y = picture["y"] + picture["height"] / 2
+    page.mouse.move(picture["x"] + picture["width"] * 0.5, y)
+    page.mouse.down()
+    page.mouse.move(picture["x"] + picture["width"] * 0.38, y, steps=5)
+    shows(panel.locator("output"), "and 0.0% of strangers")
+    page.mouse.move(picture["x"] + picture["width"] * 0.6, y, steps=5)
+    page.mouse.up()
+    expect(panel.locator("output")).not_to_contain_text("and 0.0% of strangers", timeout=30_000)

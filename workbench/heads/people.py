@@ -17,9 +17,9 @@ ABRUPT = 4.0  # and how many times the recent changes it must be
 
 # The likeness of two faces that makes them one person's. These figures suit the built-in network on
 # grey pictures: each pair is for faces in unlike poses, and in the same pose.
-ALIKE_ANYWHERE = 0.5, 0.62
-ALIKE_AFTER_JUMP = 0.3, 0.55  # in the place where the person's picture has just changed abruptly
-ALIKE_IN_PLACE = 0.0, 0.28  # in the place where they have just faded from sight
+ALIKE_ANYWHERE = 0.47, 0.55
+ALIKE_AFTER_JUMP = 0.25, 0.5  # in the place where the person's picture has just changed abruptly
+ALIKE_IN_PLACE = 0.0, 0.2  # in the place where they have just faded from sight
 POSE_RANGE = 16.0  # degrees between two noses, beyond which the poses are unlike
 
 VIEW_STEP = 0.25  # a view is kept for each such step of the nose's x and y: about 15 degrees

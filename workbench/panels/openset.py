@@ -26,6 +26,7 @@ class OpenSetTest(Panel):
         self.methods = testable(faces)
         self._results = cache(lambda method, day: evaluate(faces, method, day=day))
         self._open_set = cache(lambda method, day: self._results(method, day).open_set())
+        self.warnings = tuple(faces.left_out[:5])
         super().__init__(
             method=choice("method", self.methods),
             day=choice("tested on", days(faces)),
@@ -72,7 +73,7 @@ class OpenSetTest(Panel):
         spread.locator_params("x", nbins=4)
         spread.margins(y=0.25)
         spread.legend(loc="upper center", ncols=2)
-        self.line = self.moving(spread.axvline(bins[0], color=INK, linestyle="--"))
+        self.line = self.moving(spread.axvline(bins[0], ymax=0.88, color=INK, linestyle="--"))
         self.dot = self.moving(
             trade.plot([], [], "o", color=INK, mfc="none", ms=10, clip_on=False)[0]
         )

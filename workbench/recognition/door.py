@@ -12,7 +12,7 @@ from workbench.recognition.index import Described, Index
 from workbench.recognition.views import steps
 
 RISK = 0.01  # the chance of naming a stranger
-NEAR_RISK = 0.4  # that for which a near miss would have been a name
+NEAR = 1.0  # deviations by which a near miss may fall short
 LEAD = 1.0  # deviations by which the best must beat the second best
 HASTE = 2.0  # further deviations needed to decide while there are views still to see
 TRUST = 3  # `Strangers` count for as much as this many enrolled people
@@ -61,9 +61,10 @@ def decide(index: Index, visitor: Described, strangers: Strangers, risk: float =
             break
     ranking = sorted(look.scores.items(), key=lambda pair: -pair[1])
     angles, (leader, best) = [each.angle for each in used], ranking[0]
-    if look.name is not None or best < threshold(NEAR_RISK, len(ranking)):
+    least = threshold(risk, len(ranking))
+    if look.name is not None or best < least - NEAR:
         return Match(look.name, ranking, angles, used)
-    if best >= threshold(risk, len(ranking)):
+    if best >= least:
         advice = f"{ranking[1][0]} matches too, so if they are one person, forget one name"
     elif np.ptp(visitor.angles) < TURNED:
         advice = "turn further, or enroll today's look"
@@ -93,12 +94,12 @@ def looks(
 def threshold(risk: float, people: int) -> float:
     """The score that a stranger reaches with this chance. Each person enrolled is one more try.
 
-    Real strangers score highly about twice as often as a normal distribution says.
+    Real strangers score highly up to five times as often as a normal distribution says.
 
     >>> [round(threshold(0.01, people), 1) for people in (1, 100, 1000)]
-    [2.6, 3.9, 4.4]
+    [2.9, 4.1, 4.6]
     """
-    return float(-ndtri(risk / (2 * people)))
+    return float(-ndtri(risk / (5 * people)))
 
 
 def standardise(similarity: np.ndarray, strangers: Strangers) -> np.ndarray:
