@@ -150,6 +150,7 @@ HELPERS = """() => {
     act();
     const late = await Promise.race([shown, sleep(20000).then(() => "late")]) === "late";
     if (late) throw `no picture: ${box.dataset.state ?? "under interact"}, ${box.innerText}`;
+    canvas?.getContext("2d").getImageData(0, 0, 1, 1);  // a canvas may put off decoding until read
     await new Promise(requestAnimationFrame);
     const time = performance.now() - start;
     if (pixels(box) === before) throw "the picture did not change";

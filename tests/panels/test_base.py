@@ -1,3 +1,5 @@
+from base64 import b64decode
+
 import cv2
 import numpy as np
 import pytest
@@ -70,7 +72,7 @@ def test_errors_are_raised_for_python():
 def test_picture_and_clicks_follow_the_display_size(width):
     panel = Dot()
     panel.screen.set_state({"width": width})
-    assert decoded(panel.screen.picture).shape[1] == pytest.approx(width, abs=1)
+    assert decoded(b64decode(panel.screen.picture)).shape[1] == pytest.approx(width, abs=1)
     click(panel, panel.ax, 3, 6)
     assert panel.values == {"x": 3, "y": 6}
     assert decoded(panel.still()[0]["image/jpeg"]).shape[1] == pytest.approx(width, abs=1)
@@ -79,7 +81,7 @@ def test_picture_and_clicks_follow_the_display_size(width):
 def test_the_still_picture_has_the_figure_and_the_readout():
     panel = Dot()
     data, _ = panel.still()
-    still, live = decoded(data["image/jpeg"]), decoded(panel.screen.picture)
+    still, live = decoded(data["image/jpeg"]), decoded(b64decode(panel.screen.picture))
     assert cv2.absdiff(still[-len(live) :], live).mean() < 1
     assert still[: -len(live)].min() < 100
 

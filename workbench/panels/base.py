@@ -4,6 +4,7 @@ drawn again."""
 import threading
 import traceback
 import warnings
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -174,8 +175,9 @@ class Panel:
             canvas.restore_region(self._background)
             for artist in sorted(self._moving, key=Artist.get_zorder):
                 artist.draw(canvas.get_renderer())
+            picture = b64encode(style.jpeg(self.figure.pixels(), 88)).decode()
             with self.screen.hold_sync():
-                self.screen.picture = style.jpeg(self.figure.pixels(), 88).ljust(PACKET, b"\0")
+                self.screen.picture = picture.ljust(PACKET)
                 self.screen.readout, self.screen.error = readout, ""
                 self.screen.warning = "\n".join(self.warnings)
 

@@ -2,11 +2,18 @@
 const REST = 600; // Milliseconds without a new picture, after which it is kept in the notebook.
 const OWN_KEYS = /^(Arrow.*|Home|End| )$/; // The rest stay Jupyter's, such as Ctrl+S.
 
+// A data address is a frame quicker than a Blob, which goes by another of the browser's processes.
+function loaded(base64) {
+  const picture = new Image();
+  picture.src = `data:image/jpeg;base64,${base64}`;
+  return new Promise((done) => (picture.onload = () => done(picture)));
+}
+
 function render({ model, el }) {
   el.classList.add("wb-screen");
   el.innerHTML = '<pre role="alert"></pre><p role="status"></p><output></output><canvas role="img"></canvas>';
   const [error, warning, readout, canvas] = el.children;
-  const context = canvas.getContext("bitmaprenderer");
+  const context = canvas.getContext("2d", { alpha: false });
   let asked = 0;
   let shown = 0;
   let resting;
@@ -23,15 +30,14 @@ function render({ model, el }) {
     const number = ++asked;
     clearTimeout(resting);
     resting = setTimeout(keepStill, REST);
-    const picture = await createImageBitmap(new Blob([model.get("picture")]));
+    const picture = await loaded(model.get("picture"));
     if (number > shown) { // Pictures may finish decoding out of order.
       shown = number;
       if (canvas.width !== picture.width) canvas.width = picture.width;
       if (canvas.height !== picture.height) canvas.height = picture.height;
-      context.transferFromImageBitmap(picture);
+      context.drawImage(picture, 0, 0);
       canvas.dispatchEvent(new Event("drawn"));
     }
-    picture.close();
   }
 
   function showText() {
