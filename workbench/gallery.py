@@ -3,6 +3,7 @@
 import sqlite3
 import warnings
 from collections import defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,16 @@ def views_of(clip: Clip, found: Track, frames: np.ndarray) -> Faces:
     return Faces(found.yaw[frames], np.array(crops), frames, clip.files)
 
 
+@dataclass
+class _Contents:
+    """What has been read from a gallery's file."""
+
+    state: tuple[int, int] | None = None  # the file's time and size then
+    network: str | None = None
+    names: list[str] = field(default_factory=list)
+    indexes: dict[str, Index | None] = field(default_factory=dict)  # by the recogniser's name
+
+
 class Gallery:
     """People's faces in one SQLite file, which is made when the first of them is enrolled.
 
@@ -60,15 +71,14 @@ class Gallery:
     def __init__(self, path: str | Path, network: str | Path | None = None) -> None:
         self.path = Path(path).expanduser().absolute()
         self._asked = None if network is None else networks.reference(network)
-        self._index: Index | None = None
-        self._indexed: tuple | None = None  # the file's time and size, and who described it
+        self._kept: _Contents | None = None
         self._last: tuple[str, list[bytes]] | None = None  # the name and crops that `enroll` added
-        stored = self._stored_network()  # refuses a wrong file now, and not after a long video
+        stored = self._contents().network  # refuses a wrong file now, and not after a long video
         if self._asked and stored:
             if self._asked != stored:
                 with store.writing(self.path) as database:
                     _change_network(database, self._asked)
-            self._asked = None
+            self._asked = self._kept = None
 
     def __repr__(self) -> str:
         return f"<Gallery {self.path.name!r}: {len(self.names)} people>"
@@ -76,16 +86,12 @@ class Gallery:
     @property
     def names(self) -> list[str]:
         """Everyone enrolled, sorted."""
-        if not self.path.exists():
-            return []
-        with store.reading(self.path) as database:
-            rows = database.execute("SELECT DISTINCT name FROM views")
-            return sorted({store.one_spelling(row["name"]) for row in rows})
+        return list(self._contents().names)
 
     @property
     def network(self) -> str:
         """What describes the views: "built-in", "sface" or the path of an ONNX file."""
-        return self._asked or self._stored_network() or networks.BUILT_IN
+        return self._asked or self._contents().network or networks.BUILT_IN
 
     @property
     def recogniser(self) -> Recogniser:
@@ -109,7 +115,7 @@ class Gallery:
             for jpeg, yaw in views.items():
                 values = [name, yaw, jpeg, recogniser.name, _describe(recogniser, jpeg, yaw)]
                 database.execute("INSERT INTO views VALUES (NULL, ?, ?, ?, ?, ?)", values)
-        self._last, self._asked, self._indexed = (name, list(views)), None, None
+        self._last, self._asked, self._kept = (name, list(views)), None, None
         if angles := enrolment.lacking(np.append(faces.angles, [row["yaw"] for row in own])):
             near = " or ".join(f"{angle}°" for angle in angles)
             remedy = "enroll a slow turn from the front to one side too"
@@ -124,7 +130,7 @@ class Gallery:
         with store.writing(self.path) as database:
             for jpeg in crops:
                 database.execute("DELETE FROM views WHERE name = ? AND crop = ?", [name, jpeg])
-        self._last = self._index = self._indexed = None
+        self._last = self._kept = None
         store.rebuild(self.path)
         return name
 
@@ -134,7 +140,7 @@ class Gallery:
         with store.writing(self.path) as database:
             if not database.execute("DELETE FROM views WHERE name = ?", [name]).rowcount:
                 raise InputError(f"{self.path}: nobody is enrolled as {name!r}; check the spelling")
-        self._index = self._indexed = None
+        self._kept = None
         store.rebuild(self.path)
 
     def identify(self, source: Any, fps: float | None = None) -> Match:
@@ -146,25 +152,31 @@ class Gallery:
             return Match(None, [], [], [])
         return decide(index, recogniser.describe(faces), recogniser.strangers)
 
-    def _stored_network(self) -> str | None:
-        if not self.path.exists() or (self.path.is_file() and not self.path.stat().st_size):
-            return None
-        with store.reading(self.path) as database:
-            return store.network(database)
+    def _contents(self) -> _Contents:
+        """What the file holds. It is checked and read again only if it has changed."""
+        if not self.path.exists():
+            return _Contents()
+        status = self.path.stat()
+        state = status.st_mtime_ns, status.st_size
+        if self._kept is None or self._kept.state != state:
+            with store.reading(self.path) as database:
+                rows = database.execute("SELECT DISTINCT name FROM views")
+                names = sorted({store.one_spelling(row["name"]) for row in rows})
+                network = store.network(database) if status.st_size else None
+            self._kept = _Contents(state, network, names)
+        return self._kept
 
     def _read(self, recogniser: Recogniser) -> Index | None:
-        """Everyone's descriptors, read again only if the file has changed. None for nobody."""
-        status = self.path.stat() if self.path.exists() else None
-        state = (status.st_mtime_ns, status.st_size, recogniser.name) if status else None
-        if state is None or state != self._indexed:
+        """Everyone's descriptors. None for nobody."""
+        indexes = self._contents().indexes
+        if recogniser.name not in indexes:
             people = defaultdict(list)
             with store.reading(self.path) as database:
                 for row in database.execute("SELECT * FROM views"):
                     people[store.one_spelling(row["name"])].append(_view(recogniser, row))
                 described = {name: _together(views) for name, views in people.items()}
-                self._index = Index(described) if people else None
-            self._indexed = state
-        return self._index
+                indexes[recogniser.name] = Index(described) if people else None
+        return indexes[recogniser.name]
 
 
 def _change_network(database: sqlite3.Connection, network: str) -> Recogniser:
