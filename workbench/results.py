@@ -59,6 +59,7 @@ class Track(Pose[np.ndarray]):
     person: int = 0  # in order of appearance; in photos, in order of size
     notes: tuple[str, ...] = ()  # what its user should know, such as why it has few answers
     everyone: Observations | None = None  # the other heads too, which the same pass found
+    first: int = 0  # the file's number for `track[0]`, if only a part was tracked
 
     def __len__(self) -> int:
         return len(self.time)
@@ -71,6 +72,11 @@ class Track(Pose[np.ndarray]):
         yaw, pitch, roll, raw, confidence = (float(value[frame]) for value in values)
         head = combine(lambda rows: rows[0][frame], [self.head])
         return Estimate(yaw, pitch, roll, raw, confidence, head)
+
+    @property
+    def frames(self) -> np.ndarray:
+        """(n,): each frame's number in the file."""
+        return self.first + np.arange(len(self))
 
     @property
     def boxes(self) -> np.ndarray:
@@ -105,7 +111,7 @@ class Track(Pose[np.ndarray]):
         """A table with the CSV's columns."""
         x, y, size = np.where(np.isnan(self.raw), np.nan, self.boxes.T)
         columns: dict[str, Any] = {
-            "frame": np.arange(len(self)),
+            "frame": self.frames,
             "time_s": self.time,
             "yaw_deg": self.yaw,
             "yaw_raw_deg": self.raw,
