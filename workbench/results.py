@@ -59,7 +59,8 @@ class Track(Pose[np.ndarray]):
     person: int = 0  # in order of appearance; in photos, in order of size
     notes: tuple[str, ...] = ()  # what its user should know, such as why it has few answers
     everyone: Observations | None = None  # the other heads too, which the same pass found
-    first: int = 0  # the file's number for `track[0]`, if only a part was tracked
+    span: tuple[float | None, float | None] = (None, None)  # `start` and `end`, for a part
+    first: int = 0  # the file's number for the frame of `track[0]`
 
     def __len__(self) -> int:
         return len(self.time)
