@@ -9,6 +9,8 @@ from .tracking import default_model, estimate, estimate_all, track, track_all
 from .training import train
 from .yaw.model import YawModel
 
+__version__: str
+
 __all__ = [
     "Estimate",
     "Gallery",

@@ -225,7 +225,8 @@ class Panel:
         """The picture with its line of text, as a notebook's output: the data and its metadata."""
         with self._lock:
             pixels = captioned(self.figure, [*self.warnings, self.readout])
-        return style.bundle(pixels, f"<{type(self).__name__}>")
+            alt = f"{self.figure.description()}. {self.readout}"
+        return style.bundle(pixels, f"<{type(self).__name__}>", alt)
 
     def _ipython_display_(self) -> None:
         """Three outputs: the widgets and, for when they do not run, a note and a still picture."""

@@ -6,6 +6,8 @@ from typing import Any
 
 from IPython.display import HTML
 
+from workbench.provenance import REFERENCES, made_with
+
 LOOK = "text-align: left; vertical-align: top; font-size: 14px; max-width: 28em"
 
 
@@ -24,3 +26,18 @@ def table(rows: Iterable[Sequence[Any]], header: Sequence[str] = ()) -> HTML:
     head, body = line(header, "th"), "".join(line(row, "td") for row in rows)
     start = '<table class="mathjax_ignore" style="table-layout: auto; margin-left: 0">'
     return HTML(f"{start}<thead>{head}</thead><tbody>{body}</tbody></table>")
+
+
+def provenance(rows: Iterable[Sequence[Any]], *methods: str) -> HTML:
+    """A report's last section: the version and the date, these rows, and paragraphs to paste.
+
+    `workbench.provenance` writes both, with `inputs`, `settings` and `methods`.
+    """
+    parts = [
+        text("What made this report", "h2"),
+        table([*made_with(), *rows]),
+        text("Methods, ready to paste", "h3"),
+        *map(text, methods),
+        *(text(full) for short, full in REFERENCES.items() if short in " ".join(methods)),
+    ]
+    return HTML(f'<section class="wb-provenance">{"".join(part.data for part in parts)}</section>')

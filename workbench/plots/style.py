@@ -7,6 +7,7 @@ import cv2
 import matplotlib
 import numpy as np
 from cycler import cycler
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
@@ -62,14 +63,20 @@ def use() -> None:
 class Sheet(Figure):
     """A figure as wide as the notebook and `height` inches high, that needs no pyplot.
 
-    It shows itself when it is the last line of a cell.
+    It shows itself when it is the last line of a cell. `alt` says what it shows, for readers who
+    cannot see it.
     """
 
-    def __init__(self, height: float = 2.8) -> None:
+    def __init__(self, height: float = 2.8, alt: str = "") -> None:
         super().__init__(
             (WIDTH, height), DPI, layout=ConstrainedLayoutEngine(w_pad=0.07, h_pad=0.06)
         )
         self.agg = FigureCanvasAgg(self)
+        self.alt = alt
+
+    def description(self) -> str:
+        """`alt` or, without one, what the titles and the axes' labels say."""
+        return self.alt or "; ".join(dict.fromkeys(filter(None, map(_described, self.axes))))
 
     def pixels(self) -> np.ndarray:
         """What has been drawn so far, as RGBA (h, w, 4)."""
@@ -77,7 +84,13 @@ class Sheet(Figure):
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict, dict]:
         self.agg.draw()
-        return bundle(self.pixels(), "<Figure>")
+        return bundle(self.pixels(), "<Figure>", self.description())
+
+
+def _described(ax: Axes) -> str:
+    titles = [ax.get_title(place) for place in ("left", "center")]
+    labels = " against ".join(filter(None, [ax.get_ylabel(), ax.get_xlabel()]))
+    return ": ".join(filter(None, [*titles, labels]))
 
 
 def jpeg(pixels: np.ndarray, quality: int = 80) -> bytes:
@@ -87,7 +100,7 @@ def jpeg(pixels: np.ndarray, quality: int = 80) -> bytes:
     return cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGR), options)[1].tobytes()
 
 
-def bundle(pixels: np.ndarray, text: str) -> tuple[dict, dict]:
+def bundle(pixels: np.ndarray, text: str, alt: str) -> tuple[dict, dict]:
     """RGBA pixels as a notebook's output: the data and its metadata."""
-    size = {"width": round(WIDTH * 100)}
-    return {"image/jpeg": jpeg(pixels), "text/plain": text}, {"image/jpeg": size}
+    about = {"width": round(WIDTH * 100), "alt": alt}
+    return {"image/jpeg": jpeg(pixels), "text/plain": text}, {"image/jpeg": about}

@@ -1,0 +1,63 @@
+import hashlib
+import re
+import tomllib
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+import workbench as wb
+from workbench import plots, provenance
+from workbench.rotation.turn import PAPER
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_package_and_its_citation_have_the_projects_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert wb.__version__ == version
+    assert f"\nversion: {version}\n" in (ROOT / "CITATION.cff").read_text()
+
+
+def test_the_section_has_the_date_the_file_and_the_cited_paper_but_no_folder(tmp_path):
+    (video := tmp_path / "a&b.mp4").write_bytes(b"abc")
+    model = wb.default_model()
+    rows = provenance.inputs(video, None) + provenance.settings(model)
+    page = plots.report.provenance(rows, provenance.methods(model)).data
+    assert "a&amp;b.mp4" in page and hashlib.sha256(b"abc").hexdigest()[:12] in page
+    assert str(date.today()) in page and wb.__version__ in page and "eta = 0.001" in page
+    assert "Romero, M." in page and "Guo" not in page and tmp_path.name not in page
+
+
+def kalman_filter(z, times):
+    """A student's stage, with the name of one of the package's."""
+    return z
+
+
+@pytest.mark.parametrize(
+    ("method", "changes", "said", "unsaid"),
+    [
+        ("robust", {}, "as shipped.*neural.*0.001 at rest.*past and future.*Pitch", "average"),
+        ("robust", {"eta": 2e-5, "causal": True}, "eta, causal changed.*2e-05.*alone", "future"),
+        ("robust", {"kalman": False, "zero": 12}, "No filter.*12° was subtracted", "Kalman|η"),
+        ("robust", {"filter": kalman_filter}, r"custom stage \(kalman_filter\)\.", "η|future"),
+        ("robust", {"bases": 7}, "bases changed.*7 bases", "shipped"),
+        ("templates", {}, "Sobel.*24 × 24.*3.1e-06.*β = 0.7", "neural|Pitch|default"),
+        ("templates", {"average": False}, "average changed", "β"),
+        ("factorization", {}, "package's factorization, as shipped.*with a corr", "Romero"),
+        ("factorization", vars(PAPER), r"of Guo and Dyer \(2004\), as shipped.*with no", "Romero"),
+    ],
+)
+def test_the_methods_are_those_of_the_model(method, changes, said, unsaid):
+    words = provenance.methods(wb.default_model(method).tuned(**changes))
+    assert re.search(said, words) and not re.search(unsaid, words)
+
+
+def test_a_saved_model_is_known_and_a_trained_one_is_not_called_the_default(tmp_path):
+    model = wb.default_model()
+    model.save(tmp_path / "a.npz")
+    assert provenance.settings(wb.YawModel.load(tmp_path / "a.npz")) == provenance.settings(model)
+    trained = replace(model).fit_regressor(model.train_responses, model.train_yaw * 1.1)
+    assert "by its user" in provenance.methods(trained)
+    assert "Kalman" not in provenance.methods(model, photos=True)
