@@ -36,6 +36,28 @@ def test_a_head_in_a_cluttered_room_is_tracked_without_lag(room, track):
     assert abs(lag(track.yaw, track.raw, track.time)) < 0.01
 
 
+def test_a_part_keeps_the_frames_times_and_labels_of_the_whole(room, track):
+    start, end = track.time[[20, 35]]
+    part = wb.track(room.source, start=start, end=end)
+    (only,) = wb.track_all(room.source, start=start, end=end)
+    expected = track.to_frame()[20:35].reset_index(drop=True)
+    for table in part.to_frame(), only.to_frame():
+        pd.testing.assert_frame_equal(table[["frame", "time_s"]], expected[["frame", "time_s"]])
+        assert mean_error(table["yaw_raw_deg"], expected["yaw_raw_deg"]) < 1
+    labels = pd.DataFrame({"frame": track.frames, "yaw_deg": room.yaw})
+    assert wb.measure(room.clip.part(start, end), labels).truth == pytest.approx(room.yaw[20:35])
+    with pytest.raises(wb.InputError, match="photos have no times"):
+        wb.track(room.clip[0], end=1)
+
+
+def test_factorization_measures_a_part_from_its_first_frame():
+    take = datasets.load("b01-1")
+    start, end = take.clip.times[[10, 40]]
+    part = wb.track(iter(take.clip), "factorization", fps=take.clip.fps, start=start, end=end)
+    assert part.frames.tolist() == list(range(10, 40))
+    assert mean_error(part.yaw, take.yaw[10:40] - take.yaw[10]) < 3 < np.nanmax(np.abs(part.yaw))
+
+
 def test_a_mirror_negates_the_yaw(room, track):
     mirrored = wb.track([frame[:, ::-1] for frame in room.clip], fps=room.clip.fps)
     assert mean_error(mirrored.yaw, -track.yaw) < 2

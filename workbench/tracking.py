@@ -72,6 +72,8 @@ def track(
     model: Model = None,
     fps: float | None = None,
     point: Point | None = None,
+    start: float | None = None,
+    end: float | None = None,
     progress: bool = False,
 ) -> Track:
     """Track one head through a video, a folder of photos, a clip, or RGB frames with `fps`.
@@ -79,14 +81,16 @@ def track(
     `method` is "robust" (the default), "templates" (paper A) or "factorization" (paper B's, with
     our improvements). `model` is a model or its file, in place of the method's own. Of several
     people, the one who is mostly there and largest is followed, or the one at `point` (x, y).
+    Only the frames from `start` seconds up to, but not including, `end` are read; they keep the
+    numbers and times that they have in the file.
     """
-    clip, chosen = open_clip(source, fps=fps), choose_model(method, model)
+    clip, chosen = open_clip(source, fps).part(start, end), choose_model(method, model)
     if isinstance(chosen, TurnModel):
         result = _factorize(clip, chosen, point, progress)
     else:
         result = _follow_one(clip, chosen, point, progress)
     _warn(result.notes)
-    return replace(result, notes=(*clip.notes, *result.notes))
+    return _placed(result, clip, result.notes)
 
 
 def track_all(
@@ -95,13 +99,15 @@ def track_all(
     *,
     model: Model = None,
     fps: float | None = None,
+    start: float | None = None,
+    end: float | None = None,
     progress: bool = False,
 ) -> list[Track]:
     """A Track for each person, in order of appearance: as long as the clip, and NaN while away.
 
     In a folder of photos, the first Track has the largest head of each photo, and so on.
     """
-    clip = open_clip(source, fps=fps)
+    clip = open_clip(source, fps).part(start, end)
     tracks = follow_all(clip, yaw_model(method, model), progress)
     _warn(tracks[0].notes[len(clip.notes) :])
     return [each for each in tracks if np.isfinite(each.boxes).any()]
@@ -128,11 +134,16 @@ def _one_photo(image: Any) -> Clip:
 def follow_all(clip: Clip, model: YawModel, progress: bool = False) -> list[Track]:
     """Everyone's Track. With nobody in view, it is one empty Track whose notes say so."""
     times, seen = observe(clip, model, progress)
-    notes = (*clip.notes, *([] if seen.people else [_few_answers(clip, 0, 0, model)]))
+    notes = () if seen.people else (_few_answers(clip, 0, 0, model),)
     tracks = [
         track_of(seen, seen.person == n, times, model, clip.files) for n in seen.people or [0]
     ]
-    return [replace(each, notes=notes) for each in tracks]
+    return [_placed(each, clip, notes) for each in tracks]
+
+
+def _placed(result: Track, clip: Clip, notes: tuple[str, ...]) -> Track:
+    """A track with its place in the file, and the clip's notes before its own."""
+    return replace(result, span=clip.span, first=clip.first, notes=(*clip.notes, *notes))
 
 
 def _follow_one(clip: Clip, model: YawModel, point: Point | None, progress: bool) -> Track:

@@ -12,10 +12,13 @@ import cv2
 import numpy as np
 import psutil
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tests.media.videos import add_silence, moving, save
+from tests.media.videos import add_silence, moving, repeat, save
 from workbench.errors import InputError
 from workbench.media.clips import open_clip
+from workbench.media.decoding import Decoder
 
 FRAMES = moving(60)
 GOP = {"g": "12", "bf": "2"}
@@ -68,6 +71,19 @@ def assert_exact(clip, seeks=40):
     for i in [last, 0, *np.random.default_rng(0).permutation(last)[:seeks]]:
         for j in (i, min(i + 1, last)):
             assert hash(clip[j].tobytes()) == passed[j][1], j
+    for start, end in np.sort(np.random.default_rng(0).choice(clip.times, (3, 2))):
+        assert_part(open_clip(clip.path), start, end + 0.01, passed)
+
+
+def assert_part(whole, start, end, passed):
+    """A part has the numbers, times and pixels that one plain pass gives its frames."""
+    numbers = [i for i, (time, _) in enumerate(passed) if start <= time < end - 1e-6]
+    part = whole.part(start, end)
+    assert [(t, hash(frame.tobytes())) for t, frame in part.stream()] == [
+        passed[i] for i in numbers
+    ]
+    assert part.first == numbers[0] and part.times.tolist() == [passed[i][0] for i in numbers]
+    assert not part.broken or "weird_aspect" in part.name
 
 
 @pytest.mark.parametrize("name", KINDS)
@@ -176,6 +192,45 @@ def test_a_long_generator_is_streamed_in_constant_memory():
     assert count == 2000 and peak < 20 * 100 * 100 * 3
 
 
+@given(st.integers(1, 59), st.sampled_from([7, 25, 29.97]), st.sampled_from([list, iter]))
+def test_two_parts_that_meet_hold_each_frame_once(cut, fps, kind):
+    time = round(cut / fps, 6)  # as a CSV gives it
+    before = open_clip(kind(FRAMES), fps).part(end=time)
+    after = open_clip(kind(FRAMES), fps).part(start=time)
+    assert (before.first, after.first, after.times[0]) == (0, cut, cut / fps)
+    assert np.array_equal([*before, *after], FRAMES) and np.array_equal(after[0], FRAMES[cut])
+
+
+def test_a_part_of_an_endless_generator_ends():
+    assert [frame.max() for frame in open_clip(refilled(10**9), 10).part(0.2, 0.4)[:]] == [2, 3]
+
+
+def test_only_a_part_and_its_key_frame_are_decoded(saved, tmp_path, monkeypatch):
+    def counted(self, packets):
+        for frame in decode(self, packets):
+            decoded.append(frame.pts)
+            yield frame
+
+    clip = open_clip(repeat(saved["front.mp4"], tmp_path / "long.mp4", 50))
+    decode, decoded = Decoder.decode, []
+    monkeypatch.setattr(Decoder, "decode", counted)
+    part = clip.part(110, 112)
+    assert len(list(part.stream())) == len(part) == 50 and part.first == 2750
+    assert 50 < len(decoded) <= 50 + 13
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "cause"),
+    [(2, 1, "not after"), (1, 1, "not after"), (None, 0, "not after"), (-1, None, "out of range"),
+     ("1", 2, "wrong kind"), (np.nan, 2, "out of range"), (3, None, "last is at 2.36 s"),
+     (1.01, 1.02, "no frame from 1.01 s to 1.02 s")],
+)  # fmt: skip
+@pytest.mark.parametrize("name", ["plain.mp4", "mpeg4.avi"])
+def test_a_part_with_no_frames_is_refused(saved, name, start, end, cause):
+    with pytest.raises(InputError, match=cause):
+        list(open_clip(saved[name]).part(start, end).stream())
+
+
 def test_frames_in_memory():
     clip = open_clip(iter(FRAMES), fps=10)
     assert (len(clip), clip.times[5], clip.files) == (60, 0.5, None)
@@ -247,6 +302,8 @@ def test_a_video_that_stops_short_is_read_that_far(saved, tmp_path, name, share,
     assert decodable(path) - len(times) in (0, 1)  # Half a frame is left out.
     assert broke == pytest.approx(times[-1], abs=0.25)
     assert alike(grey(clip[8]), grey(FRAMES[8]))
+    with pytest.warns(UserWarning, match="as far as it decodes"):
+        assert [time for time, _ in open_clip(path).part(times[5]).stream()] == times[5:]
 
 
 @pytest.mark.parametrize("threads", [1, 4])
@@ -283,6 +340,8 @@ def test_frames_after_a_bad_packet_keep_their_times(saved, tmp_path, threads):
     assert broke == pytest.approx(lost, abs=0.25) and alike(clip[-1], FRAMES[-1])
     with pytest.warns(UserWarning, match="damaged"):
         assert open_clip(path, threads=threads)[round(lost * 25)].shape == FRAMES[0].shape
+    with pytest.warns(UserWarning, match="damaged"):
+        assert [time for time, _ in open_clip(path).part(times[15]).stream()] == times[15:]
 
 
 def test_a_download_whose_end_was_never_filled_in_is_read_that_far(saved, tmp_path):

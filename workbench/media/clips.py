@@ -1,5 +1,6 @@
 """Videos, folders of pictures and arrays of frames, all behind one lazy sequence."""
 
+import math
 import os
 import threading
 import warnings
@@ -20,18 +21,22 @@ from av import VideoFrame
 from av.video.reformatter import VideoReformatter
 from PIL.Image import Image
 
-from workbench.errors import InputError
+from workbench.errors import InputError, check_number
 from workbench.media.decoding import Decoder, Display
 from workbench.media.inputs import SIZE_LIMIT, check_size, local_file
 from workbench.media.pictures import as_rgb, is_picture, list_pictures, read_picture
 from workbench.media.seeking import Index, Seeker, index_from_packets, stamp_of
+
+ROUNDING = 1e-6  # seconds; a time that is copied from a CSV still names its frame
+
+Numbered = Iterator[tuple[int, float, np.ndarray]]  # each frame's number, seconds and pixels
 
 
 class Clip(ABC):
     """A sequence of upright RGB uint8 frames, read when they are asked for.
 
     name: the name of the file or folder.
-    times: (n,) seconds from the first frame.
+    times: (n,) seconds from the file's first frame.
     fps: the mean frame rate. Photos count as one a second.
     files: the names of the pictures if they are independent photos, else None.
     path, paths: the video's file, or each picture's; None where there is none.
@@ -39,6 +44,7 @@ class Clip(ABC):
     broken: whether a picture could not be read, or the video was found damaged or cut short.
     notes: the warnings given so far, such as of where it is broken.
     expected: about how many frames there are, if that is known without reading the file.
+    span, first: for a part, its start and end, and the file's number for its first frame.
     """
 
     name: str
@@ -46,10 +52,12 @@ class Clip(ABC):
     path: Path | None = None
     paths: list[Path] | None = None
     expected: int | None = None
+    span: tuple[float | None, float | None] = (None, None)
+    first = 0
     broken = False
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, rate: float) -> None:
+        self.name, self._rate = name, rate  # frames a second, as stated
         self.unreadable: dict[int, str] = {}
         self.notes: list[str] = []
 
@@ -63,15 +71,27 @@ class Clip(ABC):
     def times(self) -> np.ndarray: ...
 
     @property
-    @abstractmethod
-    def fps(self) -> float: ...
+    def fps(self) -> float:
+        return self._rate
 
     @abstractmethod
-    def stream(self, grey: bool = False) -> Iterator[tuple[float, np.ndarray]]:
-        """Yield (seconds, frame) in one pass. With `grey`, a frame may be a read-only 2-D view."""
+    def _from(self, start: float, grey: bool) -> Numbered:
+        """The frames from `start` seconds on, with as little work as can be on those before."""
 
     @abstractmethod
     def _frame(self, number: int) -> np.ndarray: ...
+
+    def stream(self, grey: bool = False) -> Iterator[tuple[float, np.ndarray]]:
+        """Yield (seconds, frame) in one pass. With `grey`, a frame may be a read-only 2-D view."""
+        return ((time, frame) for _, time, frame in self._from(0, grey))
+
+    def part(self, start: float | None = None, end: float | None = None) -> "Clip":
+        """The frames from `start` seconds up to, but not including, `end`. They keep their times.
+
+        >>> open_clip(np.zeros((5, 48, 64, 3), np.uint8), fps=10).part(0.1, 0.3).times
+        array([0.1, 0.2])
+        """
+        return self if start is None and end is None else Part(self, start, end)
 
     def close(self) -> None:  # noqa: B027 (only a video holds a file open)
         """Let go of the file. It is opened again if another frame is asked for."""
@@ -109,13 +129,12 @@ class Video(Clip):
     """A video file. Its frames are listed only when `len`, `times` or indexing needs them."""
 
     def __init__(self, path: Path, fps: float | None, threads: int) -> None:
-        super().__init__(path.name)
         with closing(Decoder(path, threads=1)) as decoder:
             # The decoder reports no size when it has refused the frames.
             first = next(decoder.decode(decoder.packets()), None) if decoder.codec.width else None
             stream = decoder.stream
             aspect = float(stream.sample_aspect_ratio or 1)
-            self._rate = fps or float(stream.guessed_rate or 25)
+            super().__init__(path.name, fps or float(stream.guessed_rate or 25))
             seconds = (decoder.container.duration or 0) / 1e6
             self.expected = stream.frames or round(seconds * self._rate) or None
         if first is None:
@@ -140,10 +159,11 @@ class Video(Clip):
     def fps(self) -> float:
         return (len(self) - 1) / float(self.times[-1]) if self.times[-1] else self._rate
 
-    def stream(self, grey: bool = False) -> Iterator[tuple[float, np.ndarray]]:
+    def _from(self, start: float, grey: bool) -> Numbered:
         scaler = VideoReformatter()
-        for time, frame in self._decode():
-            yield time, self._display(frame, grey, scaler)
+        for number, time, frame in self._seek_and_decode(start) if start > 0 else self._decode():
+            if time >= start:
+                yield number, time, self._display(frame, grey, scaler)
 
     def close(self) -> None:
         with self._lock:
@@ -151,7 +171,7 @@ class Video(Clip):
                 reader.close()
             self._seeker = None
 
-    def _decode(self) -> Iterator[tuple[float, VideoFrame]]:
+    def _decode(self) -> Iterator[tuple[int, float, VideoFrame]]:
         """One pass over the file. It lists the frames as it goes, and has the last word on them."""
         stamps, times, keys = array("q"), array("d"), array("q")
         with closing(Decoder(self.path, self._threads)) as decoder:
@@ -163,10 +183,30 @@ class Video(Clip):
                     keys.append(stamp_of(frame))
                 if decoder.damaged:
                     self._broke("is damaged or cut short near", time)
-                yield time, frame
+                yield len(times) - 1, time, frame
         if decoder.damaged or decoder.cut_short:
             self._broke("stops short at", times[-1])
         self._index = Index(stamps, times, keys)
+
+    def _seek_and_decode(self, start: float) -> Iterator[tuple[int, float, VideoFrame]]:
+        """Begin at the key frame before `start`, if the file's packets tell the frames' numbers.
+
+        If they do not, or a fault turns up, only decoding from the beginning can count the frames.
+        """
+        number = 0
+        if index := self._listed_quickly():
+            number = int(np.searchsorted(index.times, start))
+            with closing(Seeker(self.path, index, self._threads)) as seeker:
+                self._readers.add(seeker)
+                while (frame := seeker.frame(number)) and not seeker.decoder.damaged:
+                    yield number, float(index.times[number]), frame
+                    number += 1
+                if number == len(index.times):
+                    next(seeker.frames, None)  # A file shows that it is cut short only at its end.
+                    if seeker.decoder.cut_short:
+                        self._broke("stops short at", index.times[-1])
+                    return
+        yield from islice(self._decode(), number, None)
 
     def _broke(self, how: str, time: float) -> None:
         if not self.broken:
@@ -177,8 +217,11 @@ class Video(Clip):
             )
 
     def _listed(self) -> Index:
+        return self._listed_quickly() or self._list_by_decoding()
+
+    def _listed_quickly(self) -> Index | None:
         self._index = self._index or index_from_packets(self.path, self._first)
-        return self._index or self._list_by_decoding()
+        return self._index
 
     def _list_by_decoding(self) -> Index:
         for _ in self._decode():
@@ -200,7 +243,7 @@ class Video(Clip):
         if self._seeker is None or self._seeker.index is not index:
             self._seeker = Seeker(self.path, index, self._threads)
             self._readers.add(self._seeker)
-        return self._seeker.frame(number) if number < len(index.times) else None
+        return self._seeker.frame(number)
 
 
 class Stills(Clip):
@@ -210,8 +253,8 @@ class Stills(Clip):
     """
 
     def __init__(self, name: str, items: Sequence[Any] | np.ndarray, fps: float | None) -> None:
-        super().__init__(name)
-        self._items, self._fps, self.expected = items, fps or 1.0, len(items)
+        super().__init__(name, fps or 1.0)
+        self._items, self.expected = items, len(items)
         if _is_path(items[0]):
             self.paths = [Path(item) for item in items]
         if fps is None:
@@ -219,17 +262,14 @@ class Stills(Clip):
 
     @cached_property
     def times(self) -> np.ndarray:
-        return np.arange(len(self._items)) / self._fps
+        return np.arange(len(self._items)) / self._rate
 
-    @property
-    def fps(self) -> float:
-        return self._fps
-
-    def stream(self, grey: bool = False) -> Iterator[tuple[float, np.ndarray]]:
-        for number, time in enumerate(self.times.tolist()):
+    def _from(self, start: float, grey: bool) -> Numbered:
+        for number in np.flatnonzero(self.times >= start).tolist():
             frame = self._frame(number)
-            convert = grey and _is_path(self._items[number])
-            yield time, cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if convert else frame
+            if grey and _is_path(self._items[number]):
+                frame = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
+            yield number, number / self._rate, frame
 
     def _frame(self, number: int) -> np.ndarray:
         item = self._items[number]
@@ -257,9 +297,8 @@ class Generated(Clip):
     """Frames from a generator. `stream` reads them once; `len` and indexing keep them all."""
 
     def __init__(self, frames: Iterator[np.ndarray], fps: float) -> None:
-        super().__init__("frames")
+        super().__init__("frames", fps)
         self._frames: Iterator[np.ndarray] | None = frames
-        self._fps = fps
         self._kept: list[np.ndarray] = []
 
     def __repr__(self) -> str:
@@ -268,24 +307,107 @@ class Generated(Clip):
     @cached_property
     def times(self) -> np.ndarray:
         self._kept = list(self._take())
-        return np.arange(len(self._kept)) / self._fps
+        return np.arange(len(self._kept)) / self._rate
 
-    @property
-    def fps(self) -> float:
-        return self._fps
-
-    def stream(self, grey: bool = False) -> Iterator[tuple[float, np.ndarray]]:
+    def _from(self, start: float, grey: bool) -> Numbered:
         for number, frame in enumerate(self._kept or self._take()):
-            yield number / self._fps, frame
+            if number / self._rate >= start:
+                yield number, number / self._rate, frame
 
     def _frame(self, number: int) -> np.ndarray:
         return self._kept[number]
+
+    def part(self, start: float | None = None, end: float | None = None) -> Clip:
+        check_span(start, end)
+        if self._kept or end is None:
+            return super().part(start, end)
+        enough = islice(self._take(), math.ceil(end * self._rate))  # A camera's frames never end.
+        return Part(Generated(enough, self._rate), start, end)
 
     def _take(self) -> Iterator[np.ndarray]:
         if self._frames is None:
             raise InputError("a generator's frames can be read only once; give a list or a video")
         frames, self._frames = self._frames, None
         return frames
+
+
+class Part(Clip):
+    """A stretch of the clip `whole`. `part[0]` is frame `first` of the file."""
+
+    def __init__(self, whole: Clip, start: float | None, end: float | None) -> None:
+        check_span(start, end)
+        if whole.files:
+            raise InputError(
+                f"{whole.name}: photos have no times; leave start and end out, or give their fps"
+            )
+        if isinstance(whole, Part):
+            raise InputError(f"{whole.name}: this is a part already; take a part of the whole clip")
+        super().__init__(whole.name, whole._rate)
+        self.whole, self.path, self.span = whole, whole.path, (start, end)
+        self.notes, self.unreadable = whole.notes, whole.unreadable
+        self._start, self._end = (start or 0) - ROUNDING, (end or np.inf) - ROUNDING
+        self._listing: tuple[int, np.ndarray] | None = None  # `first` and `times`
+        if whole.expected:
+            stop = min(self._end * self._rate, whole.expected)
+            self.expected = max(round(stop - self._start * self._rate), 1)
+
+    @property
+    def first(self) -> int:  # type: ignore[override]
+        return self._listed()[0]
+
+    @property
+    def times(self) -> np.ndarray:
+        return self._listed()[1]
+
+    @property
+    def fps(self) -> float:
+        return self.whole.fps
+
+    @property
+    def broken(self) -> bool:  # type: ignore[override]
+        return self.whole.broken
+
+    def close(self) -> None:
+        self.whole.close()
+
+    def _from(self, start: float, grey: bool) -> Numbered:
+        times: list[float] = []
+        first = 0
+        for number, time, frame in self.whole._from(self._start, grey):
+            if time >= self._end:
+                break
+            first = first if times else number
+            times.append(time)
+            yield number, time, frame
+        self._list(first, np.array(times))
+
+    def _frame(self, number: int) -> np.ndarray:
+        return self.whole[self.first + number]
+
+    def _listed(self) -> tuple[int, np.ndarray]:
+        """What the last pass found or, before there has been one, what the whole clip lists."""
+        if self._listing:
+            return self._listing
+        first, stop = np.searchsorted(self.whole.times, [self._start, self._end])
+        return self._list(int(first), self.whole.times[first:stop])
+
+    def _list(self, first: int, times: np.ndarray) -> tuple[int, np.ndarray]:
+        if not len(times):
+            start, end = self.span
+            where = f"from {start or 0:g} s " + (f"to {end:g} s" if end else "on")
+            last = f", whose last is at {self.whole.times[-1]:g} s" if self.path else ""
+            raise InputError(f"{self.name}: no frame {where}; give seconds within the clip{last}")
+        self._listing = first, times
+        return self._listing
+
+
+def check_span(start: float | None, end: float | None) -> None:
+    """Refuse a start and an end that could be no part of any clip."""
+    for name, seconds in {"start": start, "end": end}.items():
+        if seconds is not None:
+            check_number(name, seconds, 0.0, 1e7)
+    if end is not None and end <= (start or 0):
+        raise InputError(f"end={end:g} is not after the start; give seconds from the first frame")
 
 
 def _is_path(source: object) -> bool:

@@ -70,6 +70,8 @@ class Seeker:
 
     def frame(self, number: int) -> av.VideoFrame | None:
         """Decode on from the last frame or from a key frame, whichever is nearer."""
+        if number >= len(self.index.stamps):
+            return None
         self.wanted = int(self.index.stamps[number])
         keys = [0, 0, *self.index.keys[self.index.keys <= number][-2:]]
         if not keys[-1] <= self.next <= number:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import InputError
-from workbench.media.clips import Clip, open_clip
+from workbench.media.clips import Clip, Part, open_clip
 from workbench.media.inputs import is_video, local_file
 from workbench.media.pictures import is_picture
 from workbench.media.tables import ANGLES, read_labels
@@ -127,6 +127,9 @@ def _parts(path: Path) -> tuple[str, ...]:
 
 def _lay_over(clip: Clip, table: pd.DataFrame) -> pd.DataFrame:
     """Each frame's angles, and the `line` that they come from."""
+    if isinstance(clip, Part):
+        whole = _lay_over(clip.whole, table)
+        return whole.iloc[clip.first : clip.first + len(clip)].reset_index(drop=True)
     if "file" in table and clip.path:
         table = table.iloc[_rows_naming([clip.path], table)[0]]
     if "time_s" in table:

@@ -58,7 +58,8 @@ class Scrubber(Panel):
         person = seen.person[here[distance.argmin()]] if (distance < 1).any() else track.person
         if person != track.person:
             chosen = track_of(seen, seen.person == person, track.time, self.model, track.files)
-            self.show_track(replace(chosen, notes=tuple(self.clip.notes)))
+            notes = tuple(self.clip.notes)
+            self.show_track(replace(chosen, notes=notes, span=track.span, first=track.first))
             self.warnings = self.track.notes
             self.rebuild()
             self.set()
