@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import lfilter
 
+from workbench.errors import InputError
 from workbench.yaw import kalman as filters
 from workbench.yaw.scores import lag
 
@@ -88,3 +89,28 @@ def test_our_filter_is_steadier_than_its_input_on_a_head_at_rest(seed, causal):
     z = np.random.default_rng(seed).normal(0, 0.006, (90, 5))
     steady = filters.adaptive_filter(z, np.arange(90) / 30, 3e-3 * np.eye(5), 1e-3, causal)
     assert np.diff(steady[10:], 2, axis=0).std() < 0.5 * np.diff(z, 2, axis=0).std()
+
+
+def step_through(live, values, times):
+    return np.array([live.step(value, time) for value, time in zip(values, times, strict=True)])
+
+
+@given(seeds, st.floats(-12, 0), st.floats(0, 0.99), st.integers(1, 40))
+def test_the_quick_functions_give_what_the_classes_do_frame_by_frame(seed, log_eta, beta, n):
+    rng, z, R = problem(seed, n)
+    times, eta = rng.choice([0, 0.02, 0.07, 0.5, 30], n).cumsum(), 10**log_eta
+    z[rng.choice(n, n // 4)] = np.nan
+    pairs = [
+        (filters.kalman_filter(z, times, R, eta), filters.KalmanFilter(R, eta)),
+        (filters.adaptive_filter(z, times, R, eta, causal=True), filters.AdaptiveFilter(R, eta)),
+    ]
+    for quick, live in pairs:
+        np.testing.assert_allclose(quick, step_through(live, z, times), atol=1e-8, rtol=0)
+    slow = [step_through(filters.RunningAverage(beta), column, times) for column in z.T]
+    np.testing.assert_allclose(filters.running_average(z, times, beta).T, slow, atol=1e-12)
+
+
+def test_an_eta_too_small_for_the_smoother_is_one_line():
+    _, z, R = problem(0, 3000)
+    with pytest.raises(InputError, match="eta=1e-30 is too small"):
+        smoother(z, np.random.default_rng(0).random(3000).cumsum(), R, 1e-30)

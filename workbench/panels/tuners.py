@@ -21,9 +21,8 @@ from workbench.plots.style import BLUE, GREY, INK, ORANGE, RED, Sheet
 from workbench.results import Track
 from workbench.tracking import Model
 from workbench.yaw import kalman, rbfn, tuning
-from workbench.yaw.model import WIDEST, Filtered, YawModel
+from workbench.yaw.model import WIDEST, Filtered, YawModel, trusted
 from workbench.yaw.scores import jitter, lag, mean_error, swing_kept
-from workbench.yaw.templates import unit_length
 
 SPREADS = (0.02, 0.03, 0.05, 0.07, *tuning.SPREAD_GRID, 3, 5, 8)  # out to where it plainly fails
 BASES = (2, 3, *tuning.BASES_GRID)
@@ -178,7 +177,7 @@ class FilterTuner(Tuner):
         start, seen = self.start, self.seen
         if seen.files is not None:
             raise InputError(f"{self.clip.name}: photos are not filtered; open a video, or set fps")
-        self.unit = np.where(np.isnan(seen.raw)[:, None], np.nan, unit_length(seen.responses))
+        self.unit = trusted(seen.responses, seen.raw)
         self.stages: dict[str, Any] = {}  # the paper's own, once its values are asked for
         self.first_stage = lru_cache(4)(self._first_stage)
         self.reference = seen.raw if self.sparse else self.truth
@@ -265,9 +264,7 @@ class FilterTuner(Tuner):
         for name in "eta", "beta", "causal":
             self.controls[name].disabled = name not in model.tunable
         first = self.first_stage(self["eta"], self["kalman"], self["causal"])
-        responses, yaw = first.responses, first.yaw
-        if model.average:
-            yaw = model.run(model.angle_filter, yaw, seen.time)
+        responses, yaw = first.responses, model.averaged(first.yaw[None], seen.time)[0]
         self.whole.set_ydata(yaw)
 
         window = slice(self.first, self.first + self.span)

@@ -1,8 +1,9 @@
 """Paper A's stages joined: crop, sample, templates, Kalman filter, RBFN, running average."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,6 +40,28 @@ class Filtered(NamedTuple):
     responses: np.ndarray  # (n, k) scaled to unit length, then Kalman filtered
     predicted: np.ndarray  # (n,) the regressor's yaw for those
     yaw: np.ndarray  # (n,) after the running average
+
+
+def trusted(responses: np.ndarray, raw: np.ndarray) -> np.ndarray:
+    """What the first filter is given: responses of unit length, and NaN where `raw` is."""
+    return np.where(np.isnan(raw)[:, None], np.nan, unit_length(responses))
+
+
+def groups(keys: Iterable[Hashable]) -> list[list[int]]:
+    """The places of equal keys.
+
+    >>> groups("abab")
+    [[0, 2], [1, 3]]
+    """
+    places: dict[Hashable, list[int]] = {}
+    for place, key in enumerate(keys):
+        places.setdefault(key, []).append(place)
+    return list(places.values())
+
+
+def with_same_gaps(traces: np.ndarray) -> list[list[int]]:
+    """The rows of traces (m, n), grouped by where they are NaN."""
+    return groups(map(np.ndarray.tobytes, np.isnan(traces)))
 
 
 def _unfitted() -> np.ndarray:
@@ -171,7 +194,8 @@ class YawModel:
                     f"a new {min(remade)} needs new templates, and this model has not kept its "
                     "pictures; pass default_model().tuned(...) to wb.train as model="
                 )
-            return self.fit_views(self.views)
+            fitted = self.fit_views(self.views)
+            return replace(fitted, weakest=self.weakest) if "weakest" in changed else fitted
         if changed & {"regressor", "bases", "seed"}:
             return self.fit_regressor(self.train_responses, self.train_yaw)
         if changed & {"spread", "ridge"}:  # `tuned` has made this model its own copy of the RBFN
@@ -210,35 +234,44 @@ class YawModel:
         yaw = np.full(len(responses), np.nan)
         known = np.isfinite(responses[:, 0])
         if known.any():
-            yaw[known] = np.ravel(self.regressor.predict(unit_length(responses[known])))
+            x = unit_length(responses).compress(known, axis=0)
+            yaw[known] = np.ravel(self.regressor.predict(x))
         return yaw - self.zero
 
     def read(self, responses: np.ndarray) -> np.ndarray:
         """`predict`, but NaN where the responses are like no head's: the paper's closing idea."""
         like_a_head = responses.max(axis=1) >= self.weakest
-        return self._possible(np.where(like_a_head, self.predict(responses), np.nan))
+        return self.possible(np.where(like_a_head, self.predict(responses), np.nan))
 
-    def _possible(self, yaw: np.ndarray) -> np.ndarray:
+    def possible(self, yaw: np.ndarray) -> np.ndarray:
+        """The yaw, but NaN where no head could turn so far."""
         return np.where(np.abs(yaw + self.zero) <= WIDEST, yaw, np.nan)
 
     def filtered(self, responses: np.ndarray, times: np.ndarray) -> Filtered:
         """Run a recording's responses (n, k), at times (n,) in seconds, through both filters."""
         raw = self.read(responses)
-        responses = np.where(np.isnan(raw)[:, None], np.nan, unit_length(responses))
-        if self.kalman:
-            responses = self.run(self.filter, responses, times)
-        yaw = predicted = self._possible(self.predict(responses))
-        if self.average:
-            yaw = self.run(self.angle_filter, predicted, times)
-        return Filtered(raw, responses, predicted, yaw)
+        smooth = self.smoothed(trusted(responses, raw), times)
+        predicted = self.possible(self.predict(smooth))
+        return Filtered(raw, smooth, predicted, self.averaged(predicted[None], times)[0])
+
+    def smoothed(self, responses: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """Responses (n, k) after the first filter, if it is on."""
+        return self.run(self.filter, responses, times) if self.kalman else responses
+
+    def averaged(self, traces: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """Each of some traces (m, n) after the second filter, if it is on."""
+        if not self.average:
+            return traces
+        at_once = self.angle_filter is kalman.running_average  # a user's takes one trace
+        averaged = np.empty(traces.shape)
+        for rows in with_same_gaps(traces) if at_once else range(len(traces)):
+            averaged[rows] = self.run(self.angle_filter, traces[rows].T, times).T
+        return averaged
 
     def run(self, stage: stages.Filter, values: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """Pass a filter the frames that have values. The others stay NaN."""
-        known = np.isfinite(values.reshape(len(values), -1)[:, 0])
-        filtered = np.full(values.shape, np.nan)
-        if known.any():
-            filtered[known] = self.call(stage, values[known], times[known])
-        return filtered
+        """Pass a filter a copy of the frames that have values. The others stay NaN."""
+        filtered = kalman.skipping_gaps(partial(self.call, stage), np.array(values), times.copy())
+        return np.asarray(filtered, float)
 
     def call(self, stage: Callable, *arguments: Any) -> Any:
         """Call a stage, adding the settings that it names."""

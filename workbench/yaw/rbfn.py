@@ -20,8 +20,8 @@ def gaussians(x: np.ndarray, centres: np.ndarray, sigma: float) -> np.ndarray:
     array([[1.   ],
            [0.607]])
     """
-    r = cdist(x, centres)
-    return np.exp(-(r**2) / (2 * sigma**2))
+    r_squared = cdist(x, centres, "sqeuclidean")
+    return np.exp(r_squared * (-1 / (2 * sigma**2)))
 
 
 def choose_centres(x: np.ndarray, bases: int, seed: int = 0) -> np.ndarray:
