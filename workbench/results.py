@@ -17,6 +17,7 @@ from workbench.heads.boxes import Box, Head, combine
 from workbench.media.output import write_csv
 from workbench.observing import Observations
 from workbench.rotation.turn import TurnModel
+from workbench.yaw.events import find_events
 from workbench.yaw.model import YawModel
 
 ABSENCE = 0.5  # seconds out of view that start a new visit
@@ -107,6 +108,12 @@ class Track(Pose[np.ndarray]):
             )
         pose = read_pose(model, self.head, self.responses, None if self.files else self.time)
         return replace(self, model=model, **vars(pose))
+
+    def events(self, **least: float) -> pd.DataFrame:
+        """A row for each turn, shake and nod. `least` sets the thresholds of `find_events`."""
+        if self.files is not None:
+            raise InputError("photos have no times, and so no events; give a video, or their fps")
+        return find_events(self.time, self.yaw, self.pitch, **least)
 
     def to_frame(self) -> pd.DataFrame:
         """A table with the CSV's columns."""

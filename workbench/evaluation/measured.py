@@ -36,6 +36,8 @@ def measure(
     """
     clip = open_clip(source)
     len(clip)  # keeps a generator's frames, to be shown later
+    if track is not None and track.span != clip.span:
+        clip = clip.part(*track.span)
     model = tracking.yaw_model(None, model or (track.model if track is not None else None))
     if track is None:
         track = tracking.track(clip, model=model)
