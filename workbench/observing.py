@@ -1,8 +1,7 @@
 """Who is in each frame, and whom to follow."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import cv2
 import numpy as np
@@ -13,11 +12,11 @@ from workbench.errors import InputError, check_number
 from workbench.heads.boxes import Head, combine, to_grey
 from workbench.heads.finder import HeadFinder
 from workbench.heads.follow import Follower
-from workbench.media.clips import Clip
+from workbench.media.clips import Clip, Pixels
 from workbench.recognition.descriptor import default_recogniser
 from workbench.recognition.views import upright_crop
 from workbench.yaw import stages
-from workbench.yaw.model import YawModel
+from workbench.yaw.model import YawModel, groups
 
 Point = tuple[float, float]
 
@@ -89,40 +88,69 @@ class Observations:
 
 def observe(clip: Clip, model: YawModel, progress: bool) -> tuple[np.ndarray, Observations]:
     """Decode a clip once. Returns each frame's time, and who was seen."""
-    observer = Observer(model, photos=clip.files is not None)
-    colour = not all(stage in stages.OWN.values() for stage in (model.crop, model.sample))
-    frames: Iterable[tuple[float, np.ndarray]] = clip.stream(grey=not colour)
+    times, (seen,) = observe_each(clip, [model], progress)
+    return times, seen
+
+
+def observe_each(
+    clip: Clip, models: Sequence[YawModel], progress: bool
+) -> tuple[np.ndarray, list[Observations]]:
+    """`observe` for several models, in one pass. Those with the same crop find the heads once."""
+    logs = [_Log(model) for model in models]
+    teams = [
+        [logs[n] for n in team] for team in groups((id(log.model.crop), log.grey) for log in logs)
+    ]
+    observers = [Observer(team[0].model, photos=clip.files is not None) for team in teams]
+    frames: Iterable[tuple[float, Pixels]] = clip.stream_either()
     if progress:
         frames = tqdm(frames, clip.name, clip.expected, unit="frame", leave=False)
     times: list[float] = []
-
-    def rows() -> Iterator[tuple[int, int, Head, np.ndarray]]:
-        for time, frame in frames:
+    for time, pixels in frames:
+        for observer, team in zip(observers, teams, strict=True):
+            frame = pixels(team[0].grey)
             for person, head in observer(frame, time).items():
-                yield len(times), person, head, model.call(model.sample, frame, head)
-            times.append(time)
+                for log in team:
+                    log.add(len(times), person, head, log.model.call(log.model.sample, frame, head))
+        times.append(time)
+    seen = {
+        log: log.finished(observer.follower.aliases if observer.follower else {})
+        for observer, team in zip(observers, teams, strict=True)
+        for log in team
+    }
+    return np.array(times), [seen[log] for log in logs]
 
-    def stacked(batch: list[tuple[int, int, Head, np.ndarray]]) -> Observations:
-        numbers, people, heads, samples = zip(*batch, strict=True)
-        responses = model.respond(np.array(samples))
+
+class _Log:
+    """Collects one model's Observations. Samples soon become responses, so that none pile up."""
+
+    def __init__(self, model: YawModel) -> None:
+        self.model = model
+        self.grey = all(stage in stages.OWN.values() for stage in (model.crop, model.sample))
+        self.rows: list[tuple[int, int, Head, np.ndarray]] = []
+        self.parts: list[Observations] = []
+
+    def add(self, frame: int, person: int, head: Head, sample: np.ndarray) -> None:
+        if len(self.rows) == 512:
+            self._stack()
+        self.rows.append((frame, person, head, sample))
+
+    def _stack(self) -> None:
+        frames, people, heads, samples = zip(*self.rows, strict=True)
+        head, responses = combine(np.array, heads), self.model.respond(np.array(samples))
+        self.parts.append(Observations(np.array(frames), np.array(people), head, responses))
+        self.rows = []
+
+    def finished(self, aliases: dict[int, int]) -> Observations:
+        """Someone who was recognised late had another number until then, which `aliases` maps."""
+        self.add(-1, -1, Head(), np.nan * self.model.templates[0])
+        self._stack()
+        people = pd.Series(np.concatenate([part.person for part in self.parts])).replace(aliases)
         return Observations(
-            np.array(numbers), np.array(people), combine(np.array, heads), responses
+            frame=np.concatenate([part.frame for part in self.parts]),
+            person=np.append(people[:-1].factorize()[0], -1),
+            head=combine(np.concatenate, [part.head for part in self.parts]),
+            responses=np.concatenate([part.responses for part in self.parts]),
         )
-
-    nobody = stacked([(-1, -1, Head(), np.nan * model.templates[0])])
-    seen, parts = rows(), []
-    while batch := list(islice(seen, 512)):  # so that only arrays pile up
-        parts.append(stacked(batch))
-    parts.append(nobody)
-    people = pd.Series(np.concatenate([part.person for part in parts]))
-    if observer.follower:  # someone who was recognised late had another number until then
-        people = people.replace(observer.follower.aliases)
-    return np.array(times), Observations(
-        frame=np.concatenate([part.frame for part in parts]),
-        person=np.append(people[:-1].factorize()[0], -1),
-        head=combine(np.concatenate, [part.head for part in parts]),
-        responses=np.concatenate([part.responses for part in parts]),
-    )
 
 
 def movement(rotations: np.ndarray) -> float:

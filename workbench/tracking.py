@@ -12,7 +12,7 @@ from workbench import datasets
 from workbench.errors import InputError
 from workbench.heads.boxes import Head, combine
 from workbench.media.clips import Clip, open_clip
-from workbench.observing import Point, check_point, observe
+from workbench.observing import Observations, Point, check_point, observe
 from workbench.resources import shipped
 from workbench.results import Estimate, Track, track_of
 from workbench.rotation.turn import OURS, TurnModel
@@ -148,7 +148,13 @@ def _placed(result: Track, clip: Clip, notes: tuple[str, ...]) -> Track:
 
 def _follow_one(clip: Clip, model: YawModel, point: Point | None, progress: bool) -> Track:
     check_point(point, model)
-    times, seen = observe(clip, model, progress)
+    return one_track(clip, model, *observe(clip, model, progress), point)
+
+
+def one_track(
+    clip: Clip, model: YawModel, times: np.ndarray, seen: Observations, point: Point | None = None
+) -> Track:
+    """Choose one person from all who were seen, and note what a user should know of that."""
     if clip.files:  # each photo has people of its own, numbered from the largest
         rows = seen.person == 0 if point is None else seen.at(point)
     elif point is None:

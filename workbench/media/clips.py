@@ -6,9 +6,9 @@ import threading
 import warnings
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from numbers import Real
 from pathlib import Path
@@ -29,7 +29,8 @@ from workbench.media.seeking import Index, Seeker, index_from_packets, stamp_of
 
 ROUNDING = 1e-6  # seconds; a time that is copied from a CSV still names its frame
 
-Numbered = Iterator[tuple[int, float, np.ndarray]]  # each frame's number, seconds and pixels
+Pixels = Callable[[bool], np.ndarray]  # gives one frame in RGB or, if passed True, perhaps in grey
+Numbered = Iterator[tuple[int, float, Pixels]]  # each frame's number, seconds and pixels
 
 
 class Clip(ABC):
@@ -75,7 +76,7 @@ class Clip(ABC):
         return self._rate
 
     @abstractmethod
-    def _from(self, start: float, grey: bool) -> Numbered:
+    def _from(self, start: float) -> Numbered:
         """The frames from `start` seconds on, with as little work as can be on those before."""
 
     @abstractmethod
@@ -83,7 +84,11 @@ class Clip(ABC):
 
     def stream(self, grey: bool = False) -> Iterator[tuple[float, np.ndarray]]:
         """Yield (seconds, frame) in one pass. With `grey`, a frame may be a read-only 2-D view."""
-        return ((time, frame) for _, time, frame in self._from(0, grey))
+        return ((time, pixels(grey)) for time, pixels in self.stream_either())
+
+    def stream_either(self) -> Iterator[tuple[float, Pixels]]:
+        """`stream`, for those who need some frames both in grey and in colour."""
+        return ((time, pixels) for _, time, pixels in self._from(0))
 
     def part(self, start: float | None = None, end: float | None = None) -> "Clip":
         """The frames from `start` seconds up to, but not including, `end`. They keep their times.
@@ -159,11 +164,11 @@ class Video(Clip):
     def fps(self) -> float:
         return (len(self) - 1) / float(self.times[-1]) if self.times[-1] else self._rate
 
-    def _from(self, start: float, grey: bool) -> Numbered:
+    def _from(self, start: float) -> Numbered:
         scaler = VideoReformatter()
         for number, time, frame in self._seek_and_decode(start) if start > 0 else self._decode():
             if time >= start:
-                yield number, time, self._display(frame, grey, scaler)
+                yield number, time, partial(self._display, frame, scaler=scaler)
 
     def close(self) -> None:
         with self._lock:
@@ -264,12 +269,13 @@ class Stills(Clip):
     def times(self) -> np.ndarray:
         return np.arange(len(self._items)) / self._rate
 
-    def _from(self, start: float, grey: bool) -> Numbered:
+    def _from(self, start: float) -> Numbered:
         for number in np.flatnonzero(self.times >= start).tolist():
-            frame = self._frame(number)
-            if grey and _is_path(self._items[number]):
-                frame = cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
-            yield number, number / self._rate, frame
+            yield number, number / self._rate, partial(self._pixels, number, self._frame(number))
+
+    def _pixels(self, number: int, frame: np.ndarray, grey: bool) -> np.ndarray:
+        convert = grey and _is_path(self._items[number])
+        return cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if convert else frame
 
     def _frame(self, number: int) -> np.ndarray:
         item = self._items[number]
@@ -309,10 +315,10 @@ class Generated(Clip):
         self._kept = list(self._take())
         return np.arange(len(self._kept)) / self._rate
 
-    def _from(self, start: float, grey: bool) -> Numbered:
+    def _from(self, start: float) -> Numbered:
         for number, frame in enumerate(self._kept or self._take()):
             if number / self._rate >= start:
-                yield number, number / self._rate, frame
+                yield number, number / self._rate, partial(lambda frame, _: frame, frame)
 
     def _frame(self, number: int) -> np.ndarray:
         return self._kept[number]
@@ -370,15 +376,15 @@ class Part(Clip):
     def close(self) -> None:
         self.whole.close()
 
-    def _from(self, start: float, grey: bool) -> Numbered:
+    def _from(self, start: float) -> Numbered:
         times: list[float] = []
         first = 0
-        for number, time, frame in self.whole._from(self._start, grey):
+        for number, time, pixels in self.whole._from(self._start):
             if time >= self._end:
                 break
             first = first if times else number
             times.append(time)
-            yield number, time, frame
+            yield number, time, pixels
         self._list(first, np.array(times))
 
     def _frame(self, number: int) -> np.ndarray:

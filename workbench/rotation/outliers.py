@@ -6,6 +6,7 @@ True for a point to remove.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from inspect import signature
 from itertools import compress
 
 import numpy as np
@@ -19,6 +20,11 @@ LEAST_POINTS = 10
 def name_of(stage: Callable) -> str:
     """A function's name, also if `functools.partial` has given it other limits."""
     return getattr(getattr(stage, "func", stage), "__name__", type(stage).__name__)
+
+
+def threshold_of(rule: OutlierFilter) -> str | None:
+    """Which of a filter's arguments is its threshold, if it has one."""
+    return next((name for name in signature(rule).parameters if name in ("limit", "share")), None)
 
 
 def apply_filters(filters: Iterable[OutlierFilter], points: np.ndarray) -> np.ndarray:

@@ -17,10 +17,10 @@ ITERATIONS = 7
 
 @dataclass(frozen=True)
 class Scene:
-    R: np.ndarray  # (F, 3, 3)
-    t: np.ndarray  # (F, 3)
-    X: np.ndarray  # (P, 3)
-    k: float
+    R: np.ndarray  # (F, 3, 3): each frame's rotation
+    t: np.ndarray  # (F, 3): its shift in x and y, and its distance
+    X: np.ndarray  # (P, 3): the shape
+    k: float  # the lens
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class Errors:
 
 def adjust(seen: np.ndarray, R: np.ndarray) -> Scene:
     """The poses near R, the shape and the lens that together fit the sightings best."""
-    scene = Scene(R, np.tile([0.0, 0, 1], (len(R), 1)), np.zeros((seen.shape[1], 3)), 0.0)
+    frames, points = seen.shape[:2]
+    scene = Scene(R=R, t=np.tile([0.0, 0.0, 1.0], (frames, 1)), X=np.zeros((points, 3)), k=0.0)
     # With the rotations held, the shape and the shifts are a linear problem: solve that first.
     scene = _gauss_newton(scene, _errors(seen, scene, first=True))
     for _ in range(ITERATIONS):
@@ -52,30 +53,42 @@ def _gauss_newton(scene: Scene, errors: Errors) -> Scene:
     V is a 3x3 block for each point, so x is quickly eliminated. SciPy's least_squares cannot do
     that, and in twice the time it comes less near.
     """
+    U, W, V, pull_c, pull_x = _normal_equations(errors)
+    V_inverse = np.linalg.inv(V)
+    VW = (V_inverse @ W).reshape(pull_x.size, -1)
+    reduced = U - VW.T @ W.reshape(VW.shape)  #                   U - W' V^-1 W
+    c = np.linalg.solve(reduced, pull_c - VW.T @ pull_x.ravel())
+    x = V_inverse @ (pull_x - W @ c[:, None])
+
+    poses, k = c[:-1].reshape(-1, 6), c[-1]
+    turns, shifts = poses[:, :3], poses[:, 3:]
+    R = Rotation.from_rotvec(turns).as_matrix() @ scene.R
+    return Scene(R=R, t=scene.t + shifts, X=scene.X + x[..., 0], k=scene.k + k)
+
+
+def _normal_equations(errors: Errors) -> tuple[np.ndarray, ...]:
+    """U, W, V, pull_c and pull_x: the parts of J' J and J' r, where J holds the derivatives."""
     frames, points = errors.r.shape[:2]
     J_pose = errors.by_pose.reshape(frames, -1, 6)
     J_k = errors.by_k.reshape(frames, -1, 1)
     J_x = errors.by_point
 
-    U = block_diag(*(J_pose.mT @ J_pose), (J_k**2).sum())
-    U[-1, :-1] = U[:-1, -1] = (J_pose.mT @ J_k).ravel()
-    U += np.diag(1e-7 * np.diag(U) + 1e-6)
+    U = block_diag(*(J_pose.mT @ J_pose), (J_k**2).sum())  # a block for each pose, and then k
+    pose_with_k = (J_pose.mT @ J_k).ravel()
+    U[-1, :-1] = pose_with_k
+    U[:-1, -1] = pose_with_k
+    U += np.diag(1e-7 * np.diag(U) + 1e-6)  # so that what the sightings leave open stays put
     U[:6, :6] += 1e9 * np.eye(6)  # the first frame stays as it is
-    V = (J_x.mT @ J_x).sum(axis=0) + 1e-4 * np.eye(3)
-    W_pose = (J_x.mT @ errors.by_pose).transpose(1, 2, 0, 3).reshape(points, 3, -1)
-    W_k = (J_x.mT @ errors.by_k).sum(axis=0)
-    W = np.concatenate([W_pose, W_k], axis=2)
-    pull_pose = J_pose.mT @ errors.r.reshape(frames, -1, 1)
-    pull_c = np.append(pull_pose, (errors.by_k * errors.r).sum())
-    pull_x = (J_x.mT @ errors.r).sum(axis=0)
 
-    V_inverse = np.linalg.inv(V)
-    VW = (V_inverse @ W).reshape(3 * points, -1)
-    c = np.linalg.solve(U - VW.T @ W.reshape(VW.shape), pull_c - VW.T @ pull_x.ravel())
-    x = V_inverse @ (pull_x - W @ c[:, None])
-    turn, shift = np.hsplit(c[:-1].reshape(frames, 6), 2)
-    R = Rotation.from_rotvec(turn).as_matrix() @ scene.R
-    return Scene(R, scene.t + shift, scene.X + x[..., 0], scene.k + c[-1])
+    point_with_pose = (J_x.mT @ errors.by_pose).transpose(1, 2, 0, 3).reshape(points, 3, -1)
+    point_with_k = (J_x.mT @ errors.by_k).sum(axis=0)
+    W = np.concatenate([point_with_pose, point_with_k], axis=2)
+    V = (J_x.mT @ J_x).sum(axis=0) + 1e-4 * np.eye(3)
+
+    pull_pose = J_pose.mT @ errors.r.reshape(frames, -1, 1)
+    pull_k = (errors.by_k * errors.r).sum()
+    pull_x = (J_x.mT @ errors.r).sum(axis=0)
+    return U, W, V, np.append(pull_pose, pull_k), pull_x
 
 
 def _errors(seen: np.ndarray, scene: Scene, first: bool) -> Errors:
@@ -87,12 +100,7 @@ def _errors(seen: np.ndarray, scene: Scene, first: bool) -> Errors:
     r = np.nan_to_num(seen - shown)
 
     visible = np.isfinite(seen[..., 0])
-    weight = visible.astype(float)
-    if not first:  # Cauchy's weights, for one bad sighting and for a point that is bad throughout
-        error = (r**2).sum(axis=2)
-        error /= np.median(error[visible]) + 1e-6
-        usual = error.sum(axis=0) / visible.sum(axis=0)
-        weight /= (1 + error / 4) * (1 + usual / 2)
+    weight = visible.astype(float) if first else _cauchy_weights(r, visible)
     root = np.sqrt(weight)[..., None, None]
 
     by_shift = root / depth[..., None] * np.eye(2)
@@ -102,6 +110,17 @@ def _errors(seen: np.ndarray, scene: Scene, first: bool) -> Errors:
     by_pose = np.concatenate([by_turn, by_shift, by_depth], axis=3)
     if first:
         by_pose *= [0, 0, 0, 1, 1, 0]
-    by_point = by_Y @ scene.R[:, None]
-    by_k = by_depth * Y[..., 2, None, None]
-    return Errors(root * r[..., None], by_pose, by_point, by_k)
+    return Errors(
+        r=root * r[..., None],
+        by_pose=by_pose,
+        by_point=by_Y @ scene.R[:, None],
+        by_k=by_depth * Y[..., 2, None, None],
+    )
+
+
+def _cauchy_weights(r: np.ndarray, visible: np.ndarray) -> np.ndarray:
+    """(F, P): low for one bad sighting, and for a point that is bad throughout."""
+    error = (r**2).sum(axis=2)
+    error /= np.median(error[visible]) + 1e-6
+    usual = error.sum(axis=0) / visible.sum(axis=0)  # for each point
+    return visible / ((1 + error / 4) * (1 + usual / 2))

@@ -20,6 +20,7 @@ from workbench.rotation.factorization import (
     signed_yaw,
 )
 from workbench.rotation.klt import WORKING_SIZE, Boxes, Trajectories, follow_points
+from workbench.rotation.outliers import name_of, threshold_of
 from workbench.rotation.perspective import adjust
 from workbench.rotation.windows import (
     Cutter,
@@ -51,6 +52,15 @@ class Turn:
 
 
 @dataclass(frozen=True)
+class Chain:
+    """A clip's windows, and each frame's rotation (F, 3, 3) from the first."""
+
+    windows: list[Window]
+    rough: np.ndarray  # from factorization alone
+    rotations: np.ndarray  # after any correction for perspective
+
+
+@dataclass(frozen=True)
 class TurnModel:
     """One choice of paper B's stages. `PAPER` is the published one, and `OURS` the default.
 
@@ -69,15 +79,30 @@ class TurnModel:
     angle: Callable[[np.ndarray], np.ndarray]  # degrees, of rotations (F, 3, 3) from the first
     least_confidence: float  # with less, there is no answer
 
+    @property
+    def tunable(self) -> list[str]:
+        """The names that `tuned` takes. An outlier filter's name stands for its threshold."""
+        thresholds = [name_of(rule) for rule in self.filters if threshold_of(rule)]
+        return [*vars(self), *thresholds]
+
     def tuned(self, **changes: Any) -> "TurnModel":
-        """A copy with some stages or settings replaced."""
-        check_changes(vars(self), changes, {"window": (3, 10**6), "least_confidence": (0.0, 1.0)})
-        filters = changes.get("filters", self.filters)
+        """A copy with some stages, settings or thresholds replaced, as in `tuned(jumps=0.02)`."""
+        filters = changes.pop("filters", self.filters)
         filters = tuple(filters) if isinstance(filters, Iterable) else filters
         if not isinstance(filters, tuple) or not all(map(callable, filters)):
             raise InputError(f"filters={filters!r:.40} is not a list of functions; give one")
-        changes["filters"] = filters
-        return replace(self, **changes)
+        names = replace(self, filters=filters).tunable
+        thresholds = {name: (0.0, 1.0) for name in names if name not in vars(self)}
+        limits = {"window": (3, 10**6), "least_confidence": (0.0, 1.0), **thresholds}
+        check_changes({name: getattr(self, name, None) for name in names}, changes, limits)
+
+        def limited(rule: outliers.OutlierFilter) -> outliers.OutlierFilter:
+            if name_of(rule) in thresholds.keys() & changes.keys():
+                return partial(rule, **{str(threshold_of(rule)): changes[name_of(rule)]})
+            return rule
+
+        own = {name: value for name, value in changes.items() if name not in thresholds}
+        return replace(self, **own, filters=tuple(map(limited, filters)))
 
     @property
     def interval(self) -> int | None:
@@ -90,7 +115,11 @@ class TurnModel:
         return replace(turn, time=clip.times)
 
     def solve(self, trajectories: Trajectories) -> Turn:
-        """Filter, factorize and chain the windows: the quick part, which needs no frames."""
+        """The turn of points that have been followed: the quick part, which needs no frames."""
+        return self.read(trajectories, self.chain(trajectories))
+
+    def chain(self, trajectories: Trajectories) -> Chain:
+        """Filter, factorize and chain the windows."""
         windows = []
         for window in self.cut(trajectories, self.window, partial(self._window, trajectories)):
             windows.append(window)
@@ -109,7 +138,13 @@ class TurnModel:
             _correct(rotations, rough, solved, trajectories)
         else:
             rotations = rough
+        return Chain(windows, rough, rotations)
 
+    def read(self, trajectories: Trajectories, chain: Chain) -> Turn:
+        """The angles, and which to trust. Only this step uses `angle` and `least_confidence`."""
+        windows, rough, rotations = chain.windows, chain.rough, chain.rotations
+        solved = [window for window in windows if window.body]
+        first = first_seen(trajectories)
         raw = _angles(self.angle, rotations)
         confidence = _trust(raw, _angles(self.angle, rough), solved, trajectories.size)
         yaw = np.where(confidence >= self.least_confidence, raw, np.nan)

@@ -43,14 +43,15 @@ class Window:
         return self.body.rotations if self.body else np.full((len(self.frames), 3, 3), np.nan)
 
     def factorized(self, factorize: Factorization) -> "Window":
-        enough = len(self.frames) >= 3 and self.kept.shape[1] >= LEAST_POINTS
-        rotations = factorize(self.kept) if enough else None
+        kept = self.kept
+        enough = len(self.frames) >= 3 and kept.shape[1] >= LEAST_POINTS
+        rotations = factorize(kept) if enough else None
         if rotations is None:
             return self
         if np.shape(rotations) != (len(self.frames), 3, 3) or not np.isfinite(rotations).all():
             raise InputError(f"{name_of(factorize)} must return a 3x3 rotation a frame, or None")
-        body = Body.of(self.kept, np.asarray(rotations))
-        return replace(self, body=body, confidence=_confidence(self.kept, body, factorize))
+        body = Body.of(kept, np.asarray(rotations))
+        return replace(self, body=body, confidence=_confidence(kept, body, factorize))
 
 
 Solver = Callable[[range], Window]  # filters and factorizes some frames

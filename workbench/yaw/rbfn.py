@@ -59,6 +59,9 @@ class RBFN:
         each other: the source of the paper's 5000 degrees. The ridge keeps the weights small.
         """
         phi = gaussians(x, self.centres, self.spread)
+        if not self.ridge:  # the equations below would then be too ill-conditioned to solve
+            self.weights = np.linalg.lstsq(phi, yaw)[0]
+            return self
         gram = phi.T @ phi / len(x) + self.ridge * np.eye(len(self.centres))
         self.weights = np.linalg.solve(gram, phi.T @ yaw / len(x))
         return self
