@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import pandas as pd
 
-from data.render import cast
+from data.render import cast, gestures
 from data.render.acting import Actor
 from data.render.figure import Figure
 from data.render.filming import Scene
@@ -155,11 +155,16 @@ def in_room(video: Path, who: str) -> None:
     room_scene(video.stem, who).save(video)
 
 
+def scripted(video: Path, who: str) -> None:
+    gestures.film(video, cast.person(who), seed=1)  # a script with some of each kind
+
+
 FILMERS = {
     "tracking": tracking,
     "unusual": tracking,
     "sweeps": sweep,
     "rooms": in_room,
+    "gestures": scripted,
     "turntable": turntable,
     "takes": take,
     "strangers": take,
@@ -171,6 +176,7 @@ def catalogue() -> pd.DataFrame:
     rows += [(name, "unusual", who) for name, who in UNUSUAL.items()]
     rows += [(f"a-{what}", "sweeps", "a01") for what in ("pitch", "roll", "spotlight")]
     rows += [("room", "rooms", "r01"), ("room-return", "rooms", "r02")]
+    rows += [("gestures", "gestures", "r01")]
     rows += [("mannequin", "turntable", "m01")]
     for letter, group, count in ("b", "takes", 4), ("s", "strangers", 1):
         people = [who for who in cast.NAMES if who[0] == letter]
