@@ -15,6 +15,8 @@ from PIL import Image
 from tests.media.videos import save
 from workbench import datasets
 from workbench.cli import main
+from workbench.media.clips import open_clip
+from workbench.plots.heads import annotated
 from workbench.tracking import track
 
 
@@ -43,6 +45,39 @@ def test_one_input_goes_to_standard_output_or_a_file(video, capsys):
     assert pd.read_csv("a.csv").yaw_deg.tolist() == pytest.approx(track(video).yaw, abs=1e-4)
 
 
+def test_a_copy_of_a_part_shows_its_answers_and_keeps_its_timing(frames, capsys):
+    times = [0, 0.1, 0.15, 0.4, 0.45, 0.9, 1.0, 1.1]
+    save("uneven.mp4", frames, times=times, options={"preset": "ultrafast"})
+    command = ["track", "uneven.mp4", "--video", "copy.mp4"]
+    assert main(command) == 0 and len(open_clip("copy.mp4")) == 8
+    capsys.readouterr()
+    assert main([*command, "--start", "0.15", "--end", "1"]) == 0
+    assert pd.read_csv(io.StringIO(capsys.readouterr().out)).frame.tolist() == [2, 3, 4, 5]
+    copy = open_clip("copy.mp4")
+    assert copy.times == pytest.approx([0, 0.25, 0.3, 0.75], abs=1e-3)
+    drawn = annotated(frames[5], track("uneven.mp4", start=0.15, end=1)[3]).astype(int)
+    assert np.square(copy[3] - drawn).mean() < np.square(frames[5] - drawn).mean() / 4
+
+
+def test_events_are_one_table_for_one_video_or_a_batch(frames, capsys):
+    source = str(datasets.load("room").source)
+    expected = track(source).events()
+    assert main(["track", source, "--events", "events.csv"]) == 0 and len(expected)
+    pd.testing.assert_frame_equal(pd.read_csv("events.csv"), expected, atol=1e-3, check_dtype=False)
+
+    batch = ["track", source, "turn.mp4", "--all", "-o", "out", "--workers", "1", "--events"]
+    assert main([*batch, "out/turn.csv"]) == main([*batch, "again.csv"]) == 0
+    assert "2 already finished" in capsys.readouterr().err
+    table = pd.read_csv("out/turn.csv")
+    assert list(table) == [*expected, "person", "video"] and table.equals(pd.read_csv("again.csv"))
+    assert table[table.video == source].kind.tolist() == expected.kind.tolist()
+    assert main([*batch, f"out/{Path(source).stem}.csv"]) == 1
+
+    Image.fromarray(frames[0]).save("a.jpg")
+    assert main(["track", "a.jpg", "--events", "none.csv"]) == 1
+    assert "photos have no events" in capsys.readouterr().err
+
+
 def test_an_unreadable_photo_keeps_its_row_and_fails_the_command(frames, capsys):
     Path("photos").mkdir()
     Path("photos/1.jpg").write_text("damaged")
@@ -69,6 +104,15 @@ def test_an_unreadable_photo_keeps_its_row_and_fails_the_command(frames, capsys)
         ("track turn.mp4 --model turn.mp4", "not a yaw model"),
         ("track turn.mp4 -o out/ --model turn.mp4", "not a yaw model"),
         ("track turn.mp4 --fps 0", "not a frame rate"),
+        ("track turn.mp4 --start 2 --end 1", "not after the start"),
+        ("track turn.mp4 --start 2 --end 1 -o out/", "not after the start"),
+        ("track turn.mp4 --start 9 -o a.csv --video a.mp4", "no frame from 9 s on"),
+        ("track turn.mp4 --video turn.mp4", "an input"),
+        ("track --video turn.mp4 other.mp4", "not an annotated copy"),
+        ("track turn.mp4 -o a.csv --video a.gif", "end it with .mp4"),
+        ("track turn.mp4 -o out/ --video a.mp4", "not a batch"),
+        ("track turn.mp4 -o a.csv --events ./a.csv", "name one file"),
+        ("track turn.mp4 --events turn.mp4", "an input"),
         ("train turn.mp4 -o own.npz", "not a table"),
         ("identify gone.db turn.mp4", "gone.db: no such file"),
         ("forget gone.db Ada", "gone.db: no such file"),
@@ -141,3 +185,6 @@ def test_all_has_a_row_for_each_person_in_each_frame(frames, capsys):
     assert two.groupby("person").frame.agg(list).tolist() == [list(range(8))] * 2
     assert list(none) == list(two) and none.empty
     assert main(["track", "two.mp4", "--all", "--point", "3,4"]) == 2
+    assert main(["track", "two.mp4", "--all", "--video", "copy.webm"]) == 0
+    marked = np.abs(open_clip("copy.webm")[0] - open_clip("two.mp4")[0].astype(int)).max(2) > 80
+    assert all(half.sum() > 200 for half in np.hsplit(marked, 2))

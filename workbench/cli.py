@@ -80,11 +80,16 @@ def lab(arguments: tuple[str, ...], port: int | None, copy_only: bool) -> None:
 @model_option
 @fps_option
 @option("--point", type=pixel, metavar="X,Y", help="Follow the person at this pixel.")
+@option("--start", type=float, metavar="S", help="Begin at this many seconds.")
+@option("--end", type=float, metavar="S", help="Stop just before this many seconds.")
+@option("--video", metavar="OUT.mp4", help="Also write a copy with the angles drawn in.")
+@option("--events", metavar="OUT.csv", help="Also write a table of turns, shakes and nods.")
 @option("--workers", type=click.IntRange(1), metavar="N", help="Cores to use (default: all).")
 @option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 def track(
     inputs: tuple[str, ...],
     output: str | None,
+    video: str | None,
     workers: int | None,
     scheduler: str | None,
     **settings: Any,
@@ -98,7 +103,9 @@ def track(
     is_folder = output and (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
     with warnings.catch_warnings(action="ignore"):  # They come back as the results' notes.
         if len(inputs) == 1 and not is_folder and not scheduler:
-            return _track_one(inputs[0], output, workers, settings)
+            return _track_one(inputs[0], output, video, workers, **settings)
+        if video:
+            raise InputError("--video copies one input, and not a batch; track each one alone")
         if not output or (output.lower().endswith(".csv") and not is_folder):
             raise InputError("a batch writes one CSV for each input; name a folder, as in -o out/")
         return _track_many(inputs, output, workers, scheduler, settings)
@@ -109,18 +116,42 @@ def _matches(name: str) -> list[str]:
     return [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]  # noqa: PTH207
 
 
-def _track_one(source: str, output: str | None, workers: int | None, settings: dict) -> int:
-    from workbench.batch.workers import track_one
-    from workbench.media.output import atomic, check_output
+def _track_one(
+    source: str,
+    output: str | None,
+    video: str | None,
+    workers: int | None,
+    events: str | None,
+    **settings: Any,
+) -> int:
+    import pandas as pd
+    from tqdm.auto import tqdm
 
-    if output:
-        check_output(output, "table", [source])
-    result = track_one(source, threads=workers or 0, progress=True, **settings)
+    from workbench.batch.workers import tracked
+    from workbench.media.output import atomic, check_output, write_csv
+
+    tables = [name for name in (output, events) if name]
+    for table in tables:
+        check_output(table, "table", [source])
+    if len({str(Path(table).resolve()).casefold() for table in tables}) < len(tables):
+        raise InputError(f"{events}: -o and --events name one file; give each its own")
+    if video:
+        from workbench.plots.video import check_copy, save_copy  # Matplotlib loads slowly.
+
+        check_copy(video, [source])
+    result, clip, tracks = tracked(
+        source, events=bool(events), threads=workers or 0, progress=True, **settings
+    )
     if output:
         with atomic(output, "table") as scratch:
             scratch.write_bytes(result.csv)
     else:
         click.echo(result.csv, nl=False)
+    if events:
+        write_csv(pd.DataFrame(result.events), events)
+    if video:
+        frames = tqdm(iter(clip), video, len(tracks[0]), unit="frame", leave=False)
+        save_copy(video, frames, tracks if settings["everyone"] else tracks[0])
     _say(*result.notes)
     return 1 if result.error else 0
 

@@ -58,6 +58,14 @@ def test_only_what_is_missing_is_done_again(videos):
     assert [len(pd.read_csv(path)) for path in outputs] == [3, 4, 5, 6]
 
 
+def test_another_part_is_tracked_again(videos):
+    run(videos[3:])
+    (part,) = run(videos[3:], start=0.08, end=0.16)
+    assert pd.read_csv(part.output).frame.tolist() == [2, 3]
+    assert statuses(videos[3:], start=0.08, end=0.16) == ["kept"]
+    assert statuses(videos[3:], start=0.08) == statuses(videos[3:]) == ["tracked"]
+
+
 def test_an_edited_csv_is_kept_whatever_changes(videos):
     (first,) = run(videos[:1])
     first.output.write_text("my notes")

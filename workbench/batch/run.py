@@ -11,11 +11,13 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
 from tqdm.auto import tqdm
 
 from workbench.batch.workers import Result, run_here, run_on
 from workbench.errors import InputError
-from workbench.media.output import atomic, check_output, make_folder
+from workbench.media.clips import check_span
+from workbench.media.output import atomic, check_output, make_folder, write_csv
 from workbench.media.pictures import list_pictures
 from workbench.resources import shipped
 from workbench.tracking import choose_model
@@ -31,6 +33,7 @@ class Outcome(NamedTuple):
     status: str  # "tracked", "kept" from an earlier run, or "failed"
     notes: tuple[str, ...] = ()
     error: str = ""
+    events: dict[str, list] | None = None
 
 
 class Receipt(NamedTuple):
@@ -41,6 +44,7 @@ class Receipt(NamedTuple):
     recipe: str  # a digest of the settings; "" if the input was not read whole
     csv: str  # a digest of the CSV as it was written
     notes: tuple[str, ...]
+    events: dict[str, list] | None = None
 
 
 def track_many(
@@ -51,7 +55,10 @@ def track_many(
     model: str | Path | None = None,
     fps: float | None = None,
     point: tuple[float, float] | None = None,
+    start: float | None = None,
+    end: float | None = None,
     everyone: bool = False,
+    events: str | Path | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
     progress: bool = False,
@@ -60,26 +67,36 @@ def track_many(
 
     The work goes to `workers` single-threaded processes (by default every core is used), or to
     any `executor`, whose workers must see the sources at the same paths. `everyone` is `--all`.
+    `events` names one more CSV, for the events of all the sources.
     """
     if everyone and point is not None:
         raise InputError("a point would have no effect when everyone is tracked; leave it out")
+    check_span(start, end)
     chosen = choose_model(method, model)
-    settings = {"model": chosen, "fps": fps, "point": point, "everyone": everyone}
+    options = {"fps": fps, "point": point, "start": start, "end": end}
+    options |= {"everyone": everyone, "events": bool(events)}
     models = [*sorted(shipped("data/models").glob("*.*")), *([Path(model)] if model else [])]
     contents = [_digest(file.read_bytes()) for file in models]
-    recipe = _digest([version("head-rotation-workbench"), method, fps, point, everyone, contents])
+    recipe = _digest([version("head-rotation-workbench"), method, options, contents])
 
     paths = list(dict.fromkeys(map(_absolute, sources)))
     outputs = _Outputs(Path(folder), paths, recipe)
+    if events:
+        outputs.reserve(Path(events))
     outcomes = {path: outputs.finished(path) for path in paths}
     todo = [path for path in paths if outcomes[path] is None]
     todo.sort(key=outputs.size, reverse=True)  # Long ones first, so that the workers end together.
 
+    settings = options | {"model": chosen}
     results = run_on(executor, todo, settings) if executor else run_here(todo, settings, workers)
     with closing(results):
         for path, result in tqdm(results, total=len(todo), unit="file", disable=not progress):
             outcomes[path] = outputs.save(path, result)
-    return [outcome for outcome in outcomes.values() if outcome]
+    done = [outcome for outcome in outcomes.values() if outcome]
+    tables = [pd.DataFrame(each.events).assign(video=each.source) for each in done if each.events]
+    if events and tables:
+        write_csv(pd.concat(tables), events)
+    return done
 
 
 class _Outputs:
@@ -99,6 +116,14 @@ class _Outputs:
                 self.earlier[receipt.source][folder / file.stem] = receipt
                 self.taken.add(file.stem.casefold())
 
+    def reserve(self, table: Path) -> None:
+        """Keep another table and the inputs' CSVs from replacing each other."""
+        check_output(table, "table", self.states)
+        if table.resolve().parent.samefile(self.folder):
+            if (self.folder / RECEIPTS / f"{table.resolve().name}.json").exists():
+                raise InputError(f"{table}: this is the CSV of an input; choose another name")
+            self.taken.add(table.resolve().name.casefold())
+
     def size(self, path: str) -> int:
         return sum(file["size"] for file in self.states[path])
 
@@ -110,7 +135,7 @@ class _Outputs:
                 notes = tuple(receipt.notes)
                 if _edited(output, receipt):
                     notes += (f"{output} was edited, and is kept; delete it to track again",)
-                return Outcome(path, output, "kept", notes)
+                return Outcome(path, output, "kept", notes, events=receipt.events)
         return None
 
     def save(self, path: str, result: Result) -> Outcome:
@@ -119,7 +144,7 @@ class _Outputs:
             return Outcome(path, output, "failed", error=result.error)
         recipe = "" if result.error else self.recipe
         recording = _digest(self.states[path])
-        receipt = Receipt(path, recording, recipe, _digest(result.csv), result.notes)
+        receipt = Receipt(path, recording, recipe, _digest(result.csv), result.notes, result.events)
         self.taken.add(output.name.casefold())
         try:
             with atomic(output, "table") as scratch:
@@ -131,7 +156,7 @@ class _Outputs:
         except InputError as refusal:
             return Outcome(path, output, "failed", result.notes, str(refusal))
         status = "failed" if result.error else "tracked"
-        return Outcome(path, output, status, result.notes + said, result.error)
+        return Outcome(path, output, status, result.notes + said, result.error, result.events)
 
     def _place(self, path: str) -> tuple[Path, tuple[str, ...]]:
         """Where an input's CSV goes, and what to tell the user if that is a new, longer name."""

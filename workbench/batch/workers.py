@@ -9,12 +9,16 @@ import warnings
 from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, as_completed
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import loky
 import psutil
 
 from workbench.errors import InputError
+
+if TYPE_CHECKING:
+    from workbench.media.clips import Clip
+    from workbench.results import Track
 
 CRASHED = "its worker crashed, perhaps for lack of memory; try it alone"
 
@@ -25,21 +29,30 @@ class Result(NamedTuple):
     csv: bytes = b""
     notes: tuple[str, ...] = ()  # what the user should know about it
     error: str = ""  # why there is no CSV, or why it is incomplete
+    events: dict[str, list] | None = None  # the columns of its events, if they were asked for
 
 
 Results = Generator[tuple[str, Result], None, None]
 
 
-def track_one(
+def track_one(source: str, **settings: Any) -> Result:
+    """A worker's job."""
+    return tracked(source, **settings)[0]
+
+
+def tracked(
     source: str,
     method: str | None = None,
     model: Any = None,
     fps: float | None = None,
     point: tuple[float, float] | None = None,
+    start: float | None = None,
+    end: float | None = None,
     everyone: bool = False,
+    events: bool = False,
     threads: int = 1,
     progress: bool = False,
-) -> Result:
+) -> "tuple[Result, Clip, list[Track]]":
     """Track with `threads` for decoding. The rest is too small to gain from more than one."""
     # These load slowly, and a new worker must first reach `_start_worker`.
     import cv2
@@ -51,8 +64,11 @@ def track_one(
     from workbench.tracking import follow_all, track, yaw_model
 
     cv2.setNumThreads(1)
-    with open_clip(source, fps, threads=threads) as clip, threadpool_limits(1):
-        clip.name = source  # Two inputs may have one name, and the notes must tell them apart.
+    with open_clip(source, fps, threads=threads) as whole, threadpool_limits(1):
+        whole.name = source  # Two inputs may have one name, and the notes must tell them apart.
+        clip = whole.part(start, end)
+        if events and clip.files:
+            raise InputError(f"{source}: photos have no events; give a video, or their fps")
         if everyone:
             tracks = follow_all(clip, yaw_model(method, model), progress)
             table = table_of(tracks)
@@ -61,8 +77,19 @@ def track_one(
             table = tracks[0].to_frame()
     text = io.StringIO()
     write_csv(table, text)
+    csv = text.getvalue().encode(errors="backslashreplace")
     error = f"{source}: part of it could not be read; its CSV has the rest" if clip.broken else ""
-    return Result(text.getvalue().encode(errors="backslashreplace"), tracks[0].notes, error)
+    found = _events(tracks, everyone) if events else None
+    return Result(csv, tracks[0].notes, error, found), clip, tracks
+
+
+def _events(tracks: "list[Track]", everyone: bool) -> dict[str, list]:
+    """The events in order of time, as plain columns that a receipt can hold."""
+    import pandas as pd
+
+    table = pd.concat(each.events().assign(person=each.person) for each in tracks)
+    table = table.sort_values("start_s", kind="stable")
+    return (table if everyone else table.drop(columns="person")).to_dict("list")
 
 
 def run_on(executor: Executor, sources: list[str], settings: dict) -> Results:

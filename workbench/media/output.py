@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 FORMULA_STARTS = ("=", "+", "-", "@")
 _CLOCK = Fraction(1, 90000)
 _CODECS = {".mp4": "libx264", ".mov": "libx264", ".mkv": "libx264", ".webm": "libvpx-vp9"}
+_QUICK = {
+    "libx264": {"preset": "veryfast"},
+    "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8"},
+}
 
 
 class Kind(NamedTuple):
@@ -145,10 +149,13 @@ def write_video(
     *,
     fps: float = 30,
     crf: int = 20,
+    quick: bool = False,
+    title: str = "",
 ) -> None:
     """Write RGB frames as H.264 (VP9 in a .webm) at `times` in seconds, or evenly at `fps`.
 
-    One number for `times` is taken as `fps`. A lower `crf` gives a better and larger file.
+    One number for `times` is taken as `fps`. A lower `crf` gives a better and larger file,
+    and `quick` a rougher one several times sooner. Players show the `title`.
     Every frame is scaled to the size of the first, rounded up to even.
     """
     if times is None or not isinstance(times, Iterable):
@@ -157,6 +164,8 @@ def write_video(
     with atomic(path, "video") as scratch, av.open(f"file:{scratch}", "w") as container:
         codec = _CODECS[Path(path).suffix.lower()]
         options = {"crf": str(crf), "g": "60"}  # A key frame every 60 keeps seeking quick.
+        options |= _QUICK[codec] if quick else {}
+        container.metadata["title"] = title
         stream: Any = container.add_stream(codec, Fraction(fps).limit_denominator(1001), options)
         encoder = stream.codec_context
         encoder.time_base = _CLOCK

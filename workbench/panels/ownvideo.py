@@ -1,7 +1,6 @@
 """From a video of one's own to a table of angles: open, scrub, tune, set the zero, save."""
 
 from copy import copy
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -12,14 +11,13 @@ from workbench import tracking
 from workbench.errors import InputError
 from workbench.evaluation.measured import Truth
 from workbench.media.clips import open_clip
-from workbench.media.output import write_video
 from workbench.observing import Point
 from workbench.panels.base import quietly
 from workbench.panels.capture import Upload
 from workbench.panels.controls import Entry, log_slider, slider, switch
 from workbench.panels.scrubber import Scrubber
-from workbench.plots.heads import annotated
 from workbench.plots.style import Sheet
+from workbench.plots.video import save_copy
 
 
 class OwnVideo(Scrubber):
@@ -98,10 +96,8 @@ class OwnVideo(Scrubber):
         return self.save(self._name("model.npz"), self.model.save)
 
     def save_video(self) -> Path:
-        frames = (annotated(frame, self.track[number]) for number, frame in enumerate(self.clip))
-        counted = self.counting("Saving", frames, len(self.clip))
-        write = partial(write_video, frames=counted, times=self.clip.times)
-        return self.save(self._name("yaw.mp4"), write)
+        frames = self.counting("Saving", self.clip, len(self.clip))
+        return self.save(self._name("yaw.mp4"), lambda path: save_copy(path, frames, self.track))
 
     def _name(self, ending: str) -> Path:
         return self.folder / f"{Path(self.clip.name).stem}-{ending}"

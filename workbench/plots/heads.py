@@ -60,16 +60,40 @@ class HeadView:
 
 def annotated(frame: np.ndarray, estimate: Estimate) -> np.ndarray:
     """A copy of an RGB frame with the answer in its own pixels, as for a video to hand on."""
-    picture, unit = frame.copy(), max(frame.shape[:2]) / 640
-    if np.isfinite(estimate.yaw):
+    picture = frame.copy()
+    _draw_head(picture, estimate)
+    _write(picture, "  ".join(angles_text(estimate)) or "no answer", 0, 0, 0.85)
+    return picture
+
+
+def annotated_all(frame: np.ndarray, people: dict[int, Estimate]) -> np.ndarray:
+    """The same for several people, each with their number and yaw below their box."""
+    picture = frame.copy()
+    for person, estimate in people.items():
+        x, y, size = estimate.head.box
+        _draw_head(picture, estimate)
+        _write(picture, f"{person}: {angles_text(estimate)[0]}", x - size / 2, y + size / 2, 0.45)
+    return picture
+
+
+def _draw_head(picture: np.ndarray, estimate: Estimate) -> None:
+    if np.isfinite(estimate.yaw + estimate.head.box[0]):
+        width = max(round(max(picture.shape) / 320), 1)
         for points, colour in zip(head_lines(estimate), COLOURS, strict=True):
             pixels = points.T.round().astype(np.int32)
-            cv2.polylines(picture, [pixels], False, _rgb(colour), round(2 * unit) or 1, cv2.LINE_AA)
-    text = "  ".join(angles_text(estimate)) or "no answer"
-    cv2.rectangle(picture, (0, 0), (round(400 * unit), round(36 * unit)), _rgb(INK), cv2.FILLED)
-    place = round(10 * unit), round(26 * unit)
-    cv2.putText(picture, text, place, cv2.FONT_HERSHEY_SIMPLEX, 0.85 * unit, (255, 255, 255))
-    return picture
+            cv2.polylines(picture, [pixels], False, _rgb(colour), width, cv2.LINE_AA)
+
+
+def _write(picture: np.ndarray, text: str, left: float, top: float, scale: float) -> None:
+    """White text on a dark label, which is moved into the picture if it would stick out."""
+    font, scale = cv2.FONT_HERSHEY_SIMPLEX, scale * max(picture.shape) / 640
+    (width, height), _ = cv2.getTextSize(text, font, scale, 1)
+    margin = height // 3
+    width, height = width + 2 * margin, height + 2 * margin
+    left = round(max(min(left, picture.shape[1] - width), 0))
+    top = round(max(min(top, picture.shape[0] - height), 0))
+    cv2.rectangle(picture, (left, top, width, height), _rgb(INK), cv2.FILLED)
+    cv2.putText(picture, text, (left + margin, top + height - margin), font, scale, (255, 255, 255))
 
 
 def _rgb(colour: str) -> list[float]:
