@@ -8,6 +8,7 @@ from workbench import datasets
 from workbench.cli import main
 from workbench.errors import InputError
 from workbench.heads.edges import edge_crop
+from workbench.media.decoding import Decoder
 from workbench.tracking import track
 from workbench.training import train
 
@@ -90,6 +91,18 @@ def test_a_video_labelled_by_frame_by_time_or_by_name(tmp_path):
     assert [by_time.error, by_name.error] == pytest.approx([by_frame.error] * 2, abs=0.01)
     with pytest.raises(InputError, match="an input"):
         train(tmp_path / "labels.csv", output=video)
+
+
+def test_a_labelled_video_is_decoded_once(sparse, monkeypatch):
+    def counted(self, packets):
+        for frame in decode(self, packets):
+            decoded.append(frame.pts)
+            yield frame
+
+    decode, decoded = Decoder.decode, []
+    monkeypatch.setattr(Decoder, "decode", counted)
+    assert train(labels(*sparse[:2])).heads == 20
+    assert len(decoded) == 1 + 100  # Opening it takes the first frame.
 
 
 @pytest.fixture(scope="module")

@@ -25,6 +25,8 @@ from workbench.yaw.templates import unit_length
 
 LONGEST_NAME = 1000
 
+View = tuple[float, bytes]  # its yaw, and its descriptor as it is stored
+
 
 def find_faces(
     source: Any, fps: float | None = None, point: Point | None = None, model: Model = None
@@ -40,11 +42,7 @@ def faces_in(clip: Clip, found: Track) -> Faces:
     yaw = np.where(np.isfinite(found.boxes[:, 0]), found.yaw, np.nan)
     if np.isnan(yaw).all():
         raise InputError(f"{clip.name}: no face found; use a clip or photo that shows one clearly")
-    return views_of(clip, found, choose_frames(yaw, found.confidence))
-
-
-def views_of(clip: Clip, found: Track, frames: np.ndarray) -> Faces:
-    """Upright crops of the tracked head in some frames."""
+    frames = choose_frames(yaw, found.confidence)
     boxes, lean = found.boxes.tolist(), found.head.lean
     crops = [upright_crop(clip[frame], Box(*boxes[frame]), lean[frame]) for frame in frames]
     return Faces(found.yaw[frames], np.array(crops), frames, clip.files)
@@ -104,17 +102,18 @@ class Gallery:
         """
         name, recogniser = _checked(name), self.recogniser
         faces = _faces(source, fps)
-        if faces.files:
-            _check_one_person(faces, recogniser)
-        views = dict(zip(map(_compress, faces.crops), faces.angles.tolist(), strict=True))
+        crops = [_compress(crop) for crop in faces.crops]
+        pairs = zip(crops, faces.angles.tolist(), strict=True)
+        views = {jpeg: (yaw, _describe(recogniser, jpeg, yaw)) for jpeg, yaw in pairs}
+        _check_one_person(faces, _together([views[jpeg] for jpeg in crops]), recogniser)
         with store.writing(self.path, create=True) as database:
-            recogniser = _change_network(database, self._asked or store.network(database))
             own = database.execute("SELECT crop, yaw FROM views WHERE name = ?", [name]).fetchall()
             for row in own:
                 views.pop(row["crop"], None)
-            for jpeg, yaw in views.items():
-                values = [name, yaw, jpeg, recogniser.name, _describe(recogniser, jpeg, yaw)]
+            for jpeg, (yaw, descriptor) in views.items():
+                values = [name, yaw, jpeg, recogniser.name, descriptor]
                 database.execute("INSERT INTO views VALUES (NULL, ?, ?, ?, ?, ?)", values)
+            _change_network(database, self._asked or store.network(database))
         self._last, self._asked, self._kept = (name, list(views)), None, None
         if angles := enrolment.lacking(np.append(faces.angles, [row["yaw"] for row in own])):
             near = " or ".join(f"{angle}°" for angle in angles)
@@ -179,7 +178,7 @@ class Gallery:
         return indexes[recogniser.name]
 
 
-def _change_network(database: sqlite3.Connection, network: str) -> Recogniser:
+def _change_network(database: sqlite3.Connection, network: str) -> None:
     """Make a network the gallery's, and describe with it every view that another described."""
     recogniser = recogniser_of(network)
     database.execute("UPDATE network SET reference = ?", [network])
@@ -187,18 +186,18 @@ def _change_network(database: sqlite3.Connection, network: str) -> Recogniser:
     for row in stale.fetchall():
         values = [recogniser.name, _describe(recogniser, row["crop"], row["yaw"]), row["id"]]
         database.execute("UPDATE views SET recogniser = ?, descriptor = ? WHERE id = ?", values)
-    return recogniser
 
 
-def _view(recogniser: Recogniser, row: sqlite3.Row) -> tuple[float, np.ndarray]:
+def _view(recogniser: Recogniser, row: sqlite3.Row) -> View:
     """A stored view's yaw and descriptor, made afresh from its crop if another network made it."""
     fresh = row["recogniser"] == recogniser.name
     stored = row["descriptor"] if fresh else _describe(recogniser, row["crop"], row["yaw"])
-    return row["yaw"], np.frombuffer(stored, np.int8)
+    return row["yaw"], stored
 
 
-def _together(views: list[tuple[float, np.ndarray]]) -> Described:
-    yaw, descriptors = zip(*views, strict=True)
+def _together(views: list[View]) -> Described:
+    yaw, stored = zip(*views, strict=True)
+    descriptors = [np.frombuffer(each, np.int8) for each in stored]
     return Described(np.array(yaw, float), unit_length(np.array(descriptors, np.float32)))
 
 
@@ -211,9 +210,8 @@ def _describe(recogniser: Recogniser, jpeg: bytes, yaw: float) -> bytes:
     return np.round(127 * vector / (np.abs(vector).max() + 1e-9)).astype(np.int8).tobytes()
 
 
-def _check_one_person(photos: Faces, recogniser: Recogniser) -> None:
-    odd = enrolment.odd_ones(recogniser.describe(photos), recogniser.strangers)
-    if photos.files and len(odd):
+def _check_one_person(photos: Faces, described: Described, recogniser: Recogniser) -> None:
+    if photos.files and len(odd := enrolment.odd_ones(described, recogniser.strangers)):
         files = ", ".join(photos.files[frame] for frame in photos.frames[odd][:5])
         remedy = "take out the photos of other people, or enroll each photo alone"
         raise InputError(f"{files}: not the same face as in the other photos; {remedy}")

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.errors import check_number
 from workbench.heads.boxes import Head
-from workbench.media.clips import as_rgb
+from workbench.media.pictures import as_rgb
 from workbench.observing import STILL, Observer, Point, check_point, movement, reach
 from workbench.results import NOBODY, Estimate, confidence_of, for_vertical, pitch_and_roll
 from workbench.tracking import Model, yaw_model
@@ -121,9 +121,10 @@ class _Replay:
 
 def _live(stage: Filter, model: YawModel) -> Any:
     """An object whose `step` does to one frame what the stage does to a recording."""
-    own: dict[Filter, Any] = {
-        kalman.kalman_filter: kalman.KalmanFilter(model.R, model.eta),
-        kalman.adaptive_filter: kalman.AdaptiveFilter(model.R, model.eta),
-        kalman.running_average: kalman.RunningAverage(model.beta),
-    }
-    return own.get(stage) or _Replay(stage, model)
+    if stage is kalman.kalman_filter:
+        return kalman.KalmanFilter(model.R, model.eta)
+    if stage is kalman.adaptive_filter:
+        return kalman.AdaptiveFilter(model.R, model.eta)
+    if stage is kalman.running_average:
+        return kalman.RunningAverage(model.beta)
+    return _Replay(stage, model)

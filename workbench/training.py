@@ -10,8 +10,9 @@ import pandas as pd
 from scipy.stats import siegelslopes
 
 from workbench.errors import InputError
+from workbench.media.clips import Clip
 from workbench.media.output import check_output
-from workbench.media.truth import LabelledClip, check_sign, labelled_clips
+from workbench.media.truth import check_sign, labelled_clips, lay_over
 from workbench.tracking import Model, default_model, track, yaw_model
 from workbench.yaw.model import YawModel
 from workbench.yaw.scores import mean_error
@@ -64,11 +65,13 @@ def train(
     """
     start = yaw_model(method, model)
     start = start.tuned(seed=seed) if seed else start
-    clips = list(labelled_clips(labels, source, fps))
+    clips = labelled_clips(labels, source, fps)
     if output is not None:
-        inputs = [path for each in clips for path in (each.clip.path, *(each.clip.paths or []))]
+        inputs = [path for clip, _ in clips for path in (clip.path, *(clip.paths or []))]
         check_output(output, "model", [labels, *inputs])
-    heads = pd.concat([_heads(each, start, progress) for each in clips], ignore_index=True)
+    tables = [_labelled_frames(clip, rows, start, progress) for clip, rows in clips]
+    labelled = pd.concat(tables, ignore_index=True)
+    heads = labelled.dropna(subset="sample")
     check_sign(heads["judged"].to_numpy(), heads["yaw"].to_numpy(), labels)
     slipped = _slips(heads["judged"].to_numpy(), heads["yaw"].to_numpy())
     slips = np.unique(heads["line"][slipped]).tolist()
@@ -98,23 +101,38 @@ def train(
         default_error=mean_error(start.predict(start.respond(samples)), yaw),
         left_out="people" if by_people else "stretches",
         heads=len(yaw),
-        labelled=sum(int(np.isfinite(each.yaw).sum()) for each in clips),
+        labelled=len(labelled),
         slips=slips,
     )
 
 
-def _heads(labelled: LabelledClip, model: YawModel, progress: bool) -> pd.DataFrame:
-    """A row for each labelled frame with a head: its sample, its label and the default's answer."""
-    clip = labelled.clip
+def _labelled_frames(
+    clip: Clip, rows: pd.DataFrame, model: YawModel, progress: bool
+) -> pd.DataFrame:
+    """A row for each frame with a label: the default's answer and, if it has a head, its sample."""
+    said = len(clip.notes)
     with warnings.catch_warnings(action="ignore"):  # few answers are what training is to mend
         found = track(clip, model=model, progress=progress)
         judged = found if model is default_model() else track(clip, progress=progress)
     if clip.unreadable:
         raise InputError(min(clip.unreadable.values()))
-    frames = np.flatnonzero(np.isfinite(labelled.yaw + found.boxes[:, 0])).tolist()
-    samples = [model.call(model.sample, clip[frame], found[frame].head) for frame in frames]
-    columns = {"yaw": labelled.yaw, "person": labelled.person, "line": labelled.line}
-    return pd.DataFrame(columns).assign(judged=judged.raw).iloc[frames].assign(sample=samples)
+    for note in clip.notes[said:]:  # such as of damage
+        warnings.warn(note, stacklevel=2)
+
+    def sample(frame: int) -> np.ndarray | None:
+        head = found[frame].head
+        if np.isnan(head.box[0]):
+            return None
+        if model.sample is network_features and np.isfinite(head.features[0]):
+            return head.features  # so the frame need not be decoded again
+        return model.call(model.sample, clip[frame], head)
+
+    # Only now that the clip is decoded is it known which frames are lost to damage.
+    table = lay_over(clip, rows).rename(columns={"yaw_deg": "yaw"}).assign(judged=judged.raw)
+    table = table.dropna(subset="yaw")
+    names = rows.get("person", pd.Series("", rows.index)).str.casefold()
+    samples = pd.Series(map(sample, table.index), table.index, object)
+    return table.assign(person=table["line"].map(names), sample=samples)
 
 
 def _line(read: np.ndarray, yaw: np.ndarray) -> np.ndarray:

@@ -13,8 +13,8 @@ from data.fit import sources
 from data.render import days, portrait
 from data.render.donors import Donors
 from workbench import datasets
-from workbench.heads.boxes import crop, to_grey
-from workbench.heads.finder import HeadFinder, Place
+from workbench.heads.boxes import crop
+from workbench.heads.finder import HeadFinder
 from workbench.media.pictures import read_picture
 from workbench.recognition.align import find_landmarks
 
@@ -57,14 +57,10 @@ def pointing04(outside: Path) -> pd.DataFrame:
 
 def real(table: pd.DataFrame) -> list[Identity]:
     """The people in some rows of `real_faces` or `pointing04`."""
-    finder, people = HeadFinder(), defaultdict(list)
-    for face in table.itertuples():
-        image = read_picture(face.file)
-        head = finder.study(to_grey(image), Place(face.box))
-        head = finder.study(to_grey(image), head.place)
-        if head.box.gap(face.box) < 0.45 and head.box.size > 30:
-            upright = crop(image, head.box.scaled(CONTEXT), SIDE, head.lean)
-            people[face.person].append(cv2.cvtColor(upright, cv2.COLOR_RGB2RGBA))
+    people = defaultdict(list)
+    for face, image, head in sources.studied(table, HeadFinder()):
+        upright = crop(image, head.box.scaled(CONTEXT), SIDE, head.lean)
+        people[face.person].append(cv2.cvtColor(upright, cv2.COLOR_RGB2RGBA))
     return [Identity.of(pictures) for pictures in people.values()]
 
 

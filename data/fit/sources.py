@@ -1,5 +1,6 @@
 """What the networks learn from: rendered people, real people, and pictures of nobody."""
 
+from collections.abc import Iterator
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from data.render.geometry import ramp
 from data.render.stream import samples
 from workbench.heads import network as nn
 from workbench.heads.boxes import Box, Head, crop, to_grey
-from workbench.heads.finder import HOPELESS, POSSIBLE, HeadFinder, Place
+from workbench.heads.finder import HOPELESS, POSSIBLE, HeadFinder, Place, Sighting
 from workbench.media.pictures import read_picture
 
 POINTS = [
@@ -98,15 +99,22 @@ def cut_out(image: np.ndarray, head: Head, landmarks: np.ndarray, half: int) -> 
     ]
 
 
-def model_labelled(table: pd.DataFrame, finder: HeadFinder) -> Heads:
-    """Some of the `faces`, with boxes and poses from a finder that learnt from exact ones."""
-    rows = []
+def studied(table: pd.DataFrame, finder: HeadFinder) -> Iterator[tuple[Any, np.ndarray, Sighting]]:
+    """The row, picture and head of each of some `faces` that the finder too sees, large enough."""
     for face in table.itertuples():
         image = read_picture(face.file)
         grey = to_grey(image)
         head = finder.study(grey, Place(face.box))
         head = finder.study(grey, head.place)
-        if head.box.gap(face.box) < 0.45 and head.box.size > 30 and abs(head.place.lean) < 70:
+        if head.box.gap(face.box) < 0.45 and head.box.size > 30:
+            yield face, image, head
+
+
+def model_labelled(table: pd.DataFrame, finder: HeadFinder) -> Heads:
+    """Some of the `faces`, with boxes and poses from a finder that learnt from exact ones."""
+    rows = []
+    for face, image, head in studied(table, finder):
+        if abs(head.place.lean) < 70:
             frontal = head.rotation[2, 2] > 0.6  # YuNet's landmarks are poor towards profile
             rows += cut_out(image, head, face.landmarks if frontal else head.landmarks, face.half)
     return Heads.from_rows(rows)

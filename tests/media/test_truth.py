@@ -5,7 +5,7 @@ from PIL import Image
 from tests.media.videos import moving, save
 from workbench.errors import InputError
 from workbench.media.clips import open_clip
-from workbench.media.truth import check_sign, labelled_clips, true_angles, true_yaw
+from workbench.media.truth import check_sign, labelled_clips, lay_over, true_angles, true_yaw
 
 nan = np.nan
 
@@ -73,15 +73,14 @@ def test_pitch_and_roll_are_matched_like_yaw(tmp_path):
     np.testing.assert_allclose(angles.T, [[10, 15, 20, 30], [2, 3, 4, nan]])
 
 
-def test_each_video_of_a_table_comes_with_its_own_people_and_lines(tmp_path):
+def test_each_video_of_a_table_comes_with_its_own_lines(tmp_path):
     save(tmp_path / "a.mp4", moving(5), fps=20)
     save(tmp_path / "e\N{COMBINING ACUTE ACCENT}.mov", moving(2), fps=20)
     text = "video,time_s,yaw_deg,person\na.mp4,0.15,40,Ada\né,0.05,-5,Bo\n\na.mp4,0,10,ADA\n"
     (tmp_path / "a.csv").write_text(text, encoding="utf-8")
-    first, second = labelled_clips(tmp_path / "a.csv")
-    np.testing.assert_allclose(first.yaw, [10, 20, 30, 40, nan])
-    assert first.line.tolist() == [5, 5, 2, 2, 0] and first.person.tolist() == ["ada"] * 4 + [""]
-    assert second.line.tolist() == [0, 3] and second.person.tolist() == ["", "bo"]
+    first, second = (lay_over(*each) for each in labelled_clips(tmp_path / "a.csv"))
+    np.testing.assert_allclose(first.yaw_deg, [10, 20, 30, 40, nan])
+    assert first.line.tolist() == [5, 5, 2, 2, 0] and second.line.tolist() == [0, 3]
 
 
 def test_photos_are_one_clip_and_a_table_of_frames_labels_the_video_beside_it(tmp_path):
@@ -89,10 +88,10 @@ def test_photos_are_one_clip_and_a_table_of_frames_labels_the_video_beside_it(tm
         Image.new("L", (8, 8)).save(tmp_path / name)
     table = tmp_path / "a.b.csv"
     table.write_text("file,yaw_deg\né.png,10\n1.png,20\n1.png,20\n", encoding="utf-8")
-    (photos,) = labelled_clips(table)
-    assert photos.yaw.tolist() == [10, 20] and photos.clip.files[1] == "1.png"
+    ((photos, rows),) = labelled_clips(table)
+    assert lay_over(photos, rows).yaw_deg.tolist() == [10, 20] and photos.files[1] == "1.png"
     table.write_text("frame,yaw_deg\n1,10\n")
     with pytest.raises(InputError, match="0 videos .*--video"):
-        list(labelled_clips(table))
+        labelled_clips(table)
     save(tmp_path / "a.b.mp4", moving(2))
-    assert next(labelled_clips(table)).line.tolist() == [0, 2]
+    assert lay_over(*labelled_clips(table)[0]).line.tolist() == [0, 2]

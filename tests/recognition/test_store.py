@@ -20,7 +20,8 @@ from tests.recognition.galleries import noise
 import workbench.gallery as module
 gallery, name = module.Gallery(sys.argv[1]), sys.argv[2]
 if name == "killed":  # so late that SQLite has begun to write the views into the file
-    module._describe = lambda _, jpeg, yaw: os._exit(9) if yaw == 60 else bytes(2000)
+    module._describe = lambda *_: bytes(2000)
+    module._change_network = lambda *_: os._exit(9)
     gallery.enroll(name, noise(0, 400))
 for seed in range(5):
     gallery.enroll(name, noise(seed))

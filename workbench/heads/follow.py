@@ -3,7 +3,7 @@
 from itertools import count
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy
 
 from workbench.heads.boxes import Head
 from workbench.heads.finder import HeadFinder, Sighting
@@ -73,10 +73,7 @@ class Follower:
 
     def _identify(self, frame: np.ndarray, time: float, heads: list[Sighting]) -> None:
         """Share heads out among the people who are away. The rest are newcomers."""
-        numbers = list(self._away)
-        claims = np.array([self._claims(frame, time, head) for head in heads])
-        pairs = zip(*linear_sum_assignment(claims.clip(0), maximize=True), strict=True)
-        owners = {row: numbers[column] for row, column in pairs if claims[row, column] > 0}
+        owners = self._owners(frame, time, heads) if self._away else {}
         for row, head in enumerate(heads):
             if row in owners:
                 person = self._visible[owners[row]] = self._away.pop(owners[row])
@@ -87,6 +84,14 @@ class Follower:
             person.company.update(self._visible)
         for number in list(self._away)[:-REMEMBERED]:
             del self._away[number]
+
+    def _owners(self, frame: np.ndarray, time: float, heads: list[Sighting]) -> dict[int, int]:
+        """Whose each head is, by its place in the list, such that the claims sum to the most."""
+        numbers = list(self._away)
+        claims = np.array([self._claims(frame, time, head) for head in heads])
+        rows, columns = scipy.optimize.linear_sum_assignment(claims.clip(0), maximize=True)
+        pairs = zip(rows, columns, strict=True)
+        return {row: numbers[column] for row, column in pairs if claims[row, column] > 0}
 
     def _claims(self, frame: np.ndarray, time: float, head: Head) -> list[float]:
         """The claim to a head of each person who is away. Above 0, it beats a newcomer's."""

@@ -96,7 +96,9 @@ def _pixels(image: Image.Image) -> np.ndarray:
         image = Image.fromarray(_eight_bit(np.asarray(image, np.float32)))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.array(image.convert("RGB"))
+    return np.array(
+        image if image.mode == "RGB" else image.convert("RGB")
+    )  # `convert` always copies
 
 
 def _eight_bit(grey: np.ndarray) -> np.ndarray:

@@ -2,9 +2,8 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,22 +19,13 @@ BRIDGE = 0.25  # seconds; labels at most this far apart are interpolated between
 Labels: TypeAlias = str | os.PathLike | pd.DataFrame  # a path, or what `read_labels` returned
 
 
-class LabelledClip(NamedTuple):
-    """A clip, and one value for each of its frames."""
-
-    clip: Clip
-    yaw: np.ndarray  # degrees, NaN where there is no label
-    person: np.ndarray  # the name in lower case, "" where there is no label or no such column
-    line: np.ndarray  # the line of the table that holds the nearest label, 0 where there is none
-
-
 def true_angles(clip: Clip, labels: Labels) -> pd.DataFrame:
     """A row a frame: `yaw_deg`, with `pitch_deg` and `roll_deg` if the table has them.
 
     Pictures are matched by `file`, and a video's frames by `frame` or else by `time_s`.
     A frame with no label is NaN.
     """
-    return _lay_over(clip, _labelled_rows(labels)).filter(ANGLES)
+    return lay_over(clip, _labelled_rows(labels)).filter(ANGLES)
 
 
 def true_yaw(clip: Clip, labels: Labels) -> np.ndarray:
@@ -45,22 +35,17 @@ def true_yaw(clip: Clip, labels: Labels) -> np.ndarray:
 
 def labelled_clips(
     labels: Labels, source: Any = None, fps: float | None = None
-) -> Iterator[LabelledClip]:
-    """Open everything that a table labels: its photos as one clip, or each of its videos.
+) -> list[tuple[Clip, pd.DataFrame]]:
+    """Open what a table labels, each with its rows: the photos as one clip, or every video.
 
     `source` is the video (by default the one of the table's name, beside it), or the folder
     that `file` is relative to (by default the table's).
     """
-    table = _labelled_rows(labels)
-    for given, rows in _sources(table, source):
-        clip = open_clip(given, fps)
-        if clip.path:
-            for _ in clip.stream(grey=True):  # Only decoding shows which frames are lost to damage.
-                pass
-        frames = _lay_over(clip, rows)
-        names = rows.get("person", pd.Series("", rows.index)).str.casefold()
-        person = names.reindex(frames["line"], fill_value="").to_numpy(str)
-        yield LabelledClip(clip, frames["yaw_deg"].to_numpy(), person, frames["line"].to_numpy())
+    sources = _sources(_labelled_rows(labels), source)
+    clips = [(open_clip(given, fps), rows) for given, rows in sources]
+    for clip, rows in clips:
+        lay_over(clip, rows)  # Refuses labels that do not suit it now, and not after long work.
+    return clips
 
 
 def check_sign(yaw: np.ndarray, truth: np.ndarray, name: object) -> None:
@@ -125,10 +110,10 @@ def _parts(path: Path) -> tuple[str, ...]:
     return Path(unicodedata.normalize("NFC", str(path))).parts
 
 
-def _lay_over(clip: Clip, table: pd.DataFrame) -> pd.DataFrame:
-    """Each frame's angles, and the `line` that they come from."""
+def lay_over(clip: Clip, table: pd.DataFrame) -> pd.DataFrame:
+    """Each frame's angles, and the `line` of the table that is nearest; 0 where there is none."""
     if isinstance(clip, Part):
-        whole = _lay_over(clip.whole, table)
+        whole = lay_over(clip.whole, table)
         return whole.iloc[clip.first : clip.first + len(clip)].reset_index(drop=True)
     if "file" in table and clip.path:
         table = table.iloc[_rows_naming([clip.path], table)[0]]
