@@ -10,6 +10,7 @@ from workbench import datasets
 from workbench.heads.boxes import Box, Head
 from workbench.media.output import write_video
 from workbench.panels.ownvideo import OwnVideo
+from workbench.panels.scrubber import Scrubber
 from workbench.plots.heads import annotated, head_lines
 from workbench.results import NOBODY
 
@@ -73,6 +74,21 @@ def test_an_interrupted_save_leaves_no_file_and_can_be_done_again(panel, tmp_pat
     panel.status.unobserve(interrupt, "progress")
     move(panel.controls["video"])
     assert len(wb.open_clip(*tmp_path.iterdir())) == 21 and not panel.screen.error
+
+
+def test_opening_a_clip_shows_how_far_it_is_tracked(panel, turn):
+    shown = []
+    panel.status.observe(lambda change: shown.append(change.new), "progress")
+    panel.open(turn)
+    assert "Tracking: 48%" in shown
+
+
+def test_a_part_is_shown_with_its_own_frames_and_labels(panel, turn):
+    part = Scrubber(turn, turn.with_suffix(".csv"), track=wb.track(turn, start=0.5, end=1.5))
+    click(part, part.yaw.axes, 1.2, 0)
+    assert part["frame"] == 7 and "frame 12 of the file" in part.readout
+    np.testing.assert_array_equal(part.view.picture.image, panel.clip[12])
+    np.testing.assert_array_equal(part.truth, panel.truth[5:15])
 
 
 def test_a_typed_path_opens_without_the_old_labels_and_zero(panel, tmp_path):

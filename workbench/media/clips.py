@@ -299,6 +299,17 @@ class Stills(Clip):
         return read_picture(self._items[0]).shape
 
 
+class Photo(Stills):
+    """One picture's file. It is read at once, so that a bad one is refused, and never again."""
+
+    def __init__(self, path: Path, fps: float | None) -> None:
+        super().__init__(path.name, [path.absolute()], fps)
+        self._picture = read_picture(path)
+
+    def _frame(self, number: int) -> np.ndarray:
+        return self._picture.copy()
+
+
 class Generated(Clip):
     """Frames from a generator. `stream` reads them once; `len` and indexing keep them all."""
 
@@ -456,8 +467,7 @@ def _open_path(source: str | os.PathLike, fps: float | None, threads: int) -> Cl
         return Stills(folder.resolve().name, pictures, fps)
     path = local_file(source)
     if is_picture(path):
-        read_picture(path)
-        return Stills(path.name, [path.absolute()], fps)
+        return Photo(path, fps)
     return Video(path, fps, threads)
 
 

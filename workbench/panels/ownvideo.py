@@ -75,8 +75,9 @@ class OwnVideo(Scrubber):
             return self.on_screen.open(source, truth, point)
         with self._holding(), quietly():
             clip = open_clip(source)
-            counted: Any = copy(clip)
-            counted.stream = lambda grey: self.counting("Tracking", clip.stream(grey), len(clip))
+            count = len(clip)
+            counted: Any = copy(clip)  # the same clip, but reading it shows progress
+            counted.stream_either = lambda: self.counting("Tracking", clip.stream_either(), count)
             self.take(clip, truth, None, tracking.track(counted, model=self.given, point=point))
             self.point, self._settings = point, {}
             self.set(path="", frame=0, zero=self.given.zero)

@@ -119,4 +119,6 @@ class Scrubber(Panel):
         if self.errors:
             errors = ", ".join(f"{name} {error:.1f}°" for name, error in self.errors.items())
             parts += [f"mean error of the clip: {errors}"]
+        if track.first:  # the player counts from the start of the part
+            parts += [f"frame {track.first + number} of the file"]
         return "  ·  ".join([track.files[number], *parts] if track.files else parts)
