@@ -1,6 +1,7 @@
 from . import datasets, evaluation, heads, panels, plots, recognition, rotation, yaw
 from .errors import InputError
 from .evaluation.measured import measure
+from .evaluation.sweeps import sweep
 from .gallery import Gallery
 from .live import LiveTracker
 from .media.clips import open_clip
@@ -30,6 +31,7 @@ __all__ = [
     "plots",
     "recognition",
     "rotation",
+    "sweep",
     "track",
     "track_all",
     "train",

@@ -15,6 +15,7 @@ from workbench.media.clips import Clip, open_clip
 from workbench.observing import Observations, Point, check_point, observe
 from workbench.resources import shipped
 from workbench.results import Estimate, Track, track_of
+from workbench.rotation.saving import holds_turn_model
 from workbench.rotation.turn import OURS, TurnModel
 from workbench.yaw.model import YawModel
 from workbench.yaw.stages import edge_crop
@@ -47,7 +48,7 @@ def choose_model(method: str | None, model: Model) -> YawModel | TurnModel:
     if model is None:
         return usual
     if isinstance(model, str | Path):
-        model = YawModel.load(model)
+        model = TurnModel.load(model) if holds_turn_model(model) else YawModel.load(model)
     if not isinstance(model, YawModel | TurnModel):
         raise InputError(f"model={model!r:.40} is no model; give a YawModel or its file")
     if isinstance(model, YawModel) and not len(model.templates):

@@ -8,7 +8,8 @@ import pytest
 from workbench import datasets
 from workbench.errors import InputError
 from workbench.evaluation import takes
-from workbench.evaluation.recognition import Entrance, Results, evaluate, split
+from workbench.evaluation.choosing import held_out
+from workbench.evaluation.recognition import Entrance, Results, evaluate, split, sweep
 from workbench.evaluation.takes import DEFAULT, METHODS, PAPER, faces_of, measure_bundled
 from workbench.heads.finder import HeadFinder
 from workbench.media.output import write_video
@@ -181,3 +182,19 @@ def test_real_people_whom_neither_the_tracker_nor_the_recogniser_was_fitted_on(o
     assert evaluate(faces, "paper").accuracy > 0.5
     with pytest.raises(InputError, match="no take to test"):
         evaluate(faces, day="other")
+
+
+def test_a_sweep_of_angles_and_thresholds_gives_what_evaluate_does(faces):
+    results = evaluate(faces, angles=[0, 30], mismatch=20)
+    threshold = np.median(results.distances)
+    settings = {"angles": [[0, 30], 60], "mismatch": 20, "threshold": [0, threshold, np.inf]}
+    table = sweep(faces, distance=[takes.l1_distance, takes.cosine_distance], **settings)
+    assert list(faces) == ["paper", "default"] and len(table) == 2 * 2 * 3 * 8
+    own = table.query("distance == 'l1_distance' and angles == '[0, 30]'")
+    shut, between, wide = own.groupby("threshold").mean(numeric_only=True).to_dict("records")
+    admitted, named = results.open_set().rates(threshold)
+    assert between["admitted (%)"] == pytest.approx(100 * admitted)
+    assert between["missed (%)"] == pytest.approx(100 - 100 * named)
+    assert wide["missed (%)"] == pytest.approx(100 - 100 * results.accuracy)
+    assert shut["error (%)"] == 50 <= wide["error (%)"]
+    assert len(held_out(table)) == 8

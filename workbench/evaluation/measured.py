@@ -79,13 +79,14 @@ def summary(yaw: np.ndarray, truth: np.ndarray | None) -> str:
     return f"{answered} On the {both} with a label, the mean error is {error:.1f}°."
 
 
-def truth_of(clip: Clip, truth: Truth, track: Track) -> pd.DataFrame:
+def truth_of(clip: Clip, truth: Truth, track: Track | None) -> pd.DataFrame:
     """A row a frame, with `yaw_deg` and whichever of `pitch_deg` and `roll_deg` are labelled."""
     if truth is None:
         return pd.DataFrame(index=range(len(clip)))
     if isinstance(truth, pd.DataFrame | str | PathLike):
         angles = true_angles(clip, truth)
-        check_sign(track.raw, angles["yaw_deg"].to_numpy(), clip.name)
+        if track is not None:
+            check_sign(track.raw, angles["yaw_deg"].to_numpy(), clip.name)
         return angles
     if np.shape(truth) != (len(clip),):
         raise InputError(

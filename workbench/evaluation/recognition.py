@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from workbench.errors import InputError
+from workbench.errors import InputError, check_number
+from workbench.evaluation.grids import combinations, options
 from workbench.evaluation.takes import People, Take, Takes, fitted_descriptor
 from workbench.recognition.descriptor import Strangers, default_recogniser
 from workbench.recognition.door import RISK, Look, Match, decide, looks
@@ -56,6 +58,20 @@ class Results:
         nearest_other = others.min(axis=1)
         return OpenSet(np.minimum(own, nearest_other), own < nearest_other, nearest_other)
 
+    def errors_by_take(self, threshold: float | None = None) -> pd.DataFrame:
+        """The rows that `sweep` gives for one setting."""
+        person = self.tests["person"]
+        table = pd.DataFrame({"video": person + "-" + self.tests["take"].astype(str)})
+        table = table.assign(person=person, error=~self.tests["right"])
+        if threshold is not None:
+            check_number("threshold", threshold, 0.0, np.inf)
+            visits = self.open_set()
+            table["missed"] = ~visits.right | (visits.members >= threshold)
+            table["admitted"] = visits.strangers < threshold
+            table["error"] = table[["missed", "admitted"]].mean(axis=1)
+        shares = table.groupby(["video", "person"], sort=False).mean()
+        return (100 * shares).add_suffix(" (%)").reset_index()
+
     def _own_and_others(self) -> tuple[np.ndarray, np.ndarray]:
         """The distances (tests,) to the own entry, and (tests, people - 1) to the others."""
         is_own = self.tests["person"].to_numpy()[:, None] == self.distances.columns.to_numpy()
@@ -102,7 +118,7 @@ def split(people: People, seed: int = 0) -> dict[str, Take]:
 def evaluate(
     faces: Takes,
     method: str = "paper",
-    angles: Sequence[float] = TEST_ANGLES,
+    angles: float | Sequence[float] = TEST_ANGLES,
     seed: int = 0,
     day: str = "same",
     mismatch: float = 0,
@@ -114,7 +130,7 @@ def evaluate(
     people, stages = faces[method], faces.methods[method]
     enrolled = split(people, seed)
     names, rows, table = list(enrolled), [], []
-    for angle in angles:
+    for angle in np.atleast_1d(angles).tolist():
         # Takes end a little past the last test angle, so large angles are mismatched downwards.
         wanted = angle + mismatch if angle < max(TEST_ANGLES) / 2 else abs(angle - mismatch)
         trained = [people[who][take] for who, take in enrolled.items()]
@@ -130,6 +146,40 @@ def evaluate(
             table.append(distances)
     tests = pd.DataFrame(rows, columns=["person", "take", "angle", "view", "predicted", "right"])
     return Results(tests, pd.DataFrame(table, columns=names), enrolled)
+
+
+def sweep(faces: Takes, method: str = "paper", **settings: Any) -> pd.DataFrame:
+    """`evaluate` every combination of the settings, with a row for each setting and tested take.
+
+    A setting is `angles`, `mismatch`, `day`, `seed`, `threshold`, or a stage of the method. The
+    error is the share of tests that are not named rightly. With a threshold it is the mean of that
+    and of the share that would be let in as a stranger, since either alone is won by a fixed door.
+    """
+    choices = {name: options(name, values) for name, values in settings.items()}
+    tests = ("angles", "mismatch", "day", "seed")
+    stages = {name: choices[name] for name in choices if name not in (*tests, "threshold")}
+    variants = Takes(faces.people)  # so that the user's own stay as they are
+    variants[method], variants.methods[method] = faces[method], faces.methods[method]
+    variants.add(
+        **{
+            str(shown): faces.methods[method].tuned(
+                **{name: stages[name][shown[name]] for name in shown}
+            )
+            for shown in combinations(stages)
+        }
+    )
+
+    tables, results = [], {}
+    for shown in combinations(choices):
+        values = {name: choices[name][shown[name]] for name in shown}
+        key = str({name: shown[name] for name in shown if name != "threshold"})
+        if key not in results:
+            variant = str({name: shown[name] for name in stages})
+            given = {name: values[name] for name in tests if name in values}
+            results[key] = evaluate(variants, variant, **given)
+        errors = results[key].errors_by_take(values.get("threshold"))
+        tables.append(pd.concat([pd.DataFrame(shown, errors.index), errors], axis=1))
+    return pd.concat(tables, ignore_index=True)
 
 
 def view_at(faces: Faces, angle: float) -> int:

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.spatial.transform import Rotation
 
 from workbench import datasets
+from workbench.rotation.factorization import plane_angle
 from workbench.rotation.klt import follow_points
 from workbench.rotation.turn import OURS, PAPER, TurnModel
 
@@ -32,6 +33,18 @@ def compare(take: datasets.Recording, model: TurnModel = OURS) -> pd.DataFrame:
 def mannequin(model: TurnModel = OURS) -> pd.DataFrame:
     """`compare` for the bundled mannequin, which turns 1 degree a frame."""
     return compare(datasets.load("mannequin"), model)
+
+
+def true_turn(labels: np.ndarray, yaw: np.ndarray, model: TurnModel) -> np.ndarray:
+    """Labels (n,) from any zero, made to agree with a turn (n,) at the first frame that has both.
+
+    The paper's angle has no sign, so for it the labels lose theirs too.
+    """
+    both = np.flatnonzero(np.isfinite(labels + yaw))
+    if not len(both):
+        return labels
+    turned = labels - labels[both[0]]
+    return yaw[both[0]] + (np.abs(turned) if model.angle is plane_angle else turned)
 
 
 def toy_head() -> np.ndarray:

@@ -9,11 +9,11 @@ import pandas as pd
 
 from workbench import datasets
 from workbench.datasets import Recording, Views
+from workbench.evaluation.sweeps import ANSWERED, ERROR, scores_of, sweep
 from workbench.heads.boxes import Box, Head
 from workbench.results import Track
-from workbench.tracking import track
 from workbench.yaw.model import YawModel
-from workbench.yaw.scores import jitter, lag, mean_error, swing_kept
+from workbench.yaw.scores import swing_kept
 from workbench.yaw.templates import ANGLES
 
 FIGURE_6 = {
@@ -56,12 +56,7 @@ def error_by_angle(yaw: np.ndarray, truth: np.ndarray, width: float = 15) -> pd.
 def scores(tracked: Track, truth: np.ndarray) -> dict[str, float]:
     """How good a track's yaw is, as `yaw.scores` defines each figure."""
     assert isinstance(tracked.model, YawModel)
-    return {
-        "error (°)": mean_error(tracked.yaw, truth),
-        "jitter (°)": jitter(tracked.yaw, truth),
-        "swing kept (%)": 100 * swing_kept(tracked.model),
-        "lag (s)": lag(tracked.yaw, truth, tracked.time),
-    }
+    return scores_of(tracked.yaw, truth, tracked.time, swing_kept(tracked.model))
 
 
 def filter_stages(model: YawModel, tracked: Track) -> dict[str, Track]:
@@ -77,15 +72,10 @@ def filter_stages(model: YawModel, tracked: Track) -> dict[str, Track]:
 
 def compare(recordings: Iterable[Recording], models: Mapping[str, YawModel]) -> pd.DataFrame:
     """For each clip and model: the mean error, and the share of frames with a head answered."""
-    rows: dict[str, dict] = {}
-    for recording in recordings:
-        row = rows[recording.name] = {}
-        for name, model in models.items():
-            with warnings.catch_warnings(action="ignore"):  # the table says how few are answered
-                yaw = track(recording.clip, model=model).yaw
-            row[name, "error (°)"] = mean_error(yaw, recording.yaw)
-            row[name, "answered (%)"] = 100 * np.isfinite(yaw[np.isfinite(recording.yaw)]).mean()
-    return pd.DataFrame.from_dict(rows, orient="index")
+    with warnings.catch_warnings(action="ignore"):  # the table says how few are answered
+        table = sweep(recordings, model=models).set_index("video").rename_axis(None)
+    parts = {name: rows[[ERROR, ANSWERED]] for name, rows in table.groupby("model", sort=False)}
+    return pd.concat(parts, axis=1)
 
 
 class Stress(NamedTuple):

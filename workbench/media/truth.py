@@ -48,6 +48,11 @@ def labelled_clips(
     return clips
 
 
+def rows_of(video: Path, table: pd.DataFrame) -> pd.DataFrame:
+    """A table's rows that name a video, or all of them if it has no column of files."""
+    return table.iloc[_rows_naming([video], table)[0]] if "file" in table else table
+
+
 def check_sign(yaw: np.ndarray, truth: np.ndarray, name: object) -> None:
     """Refuse labels that fall where the tracker's yaw rises."""
     both = np.isfinite(yaw + truth)
@@ -115,8 +120,8 @@ def lay_over(clip: Clip, table: pd.DataFrame) -> pd.DataFrame:
     if isinstance(clip, Part):
         whole = lay_over(clip.whole, table)
         return whole.iloc[clip.first : clip.first + len(clip)].reset_index(drop=True)
-    if "file" in table and clip.path:
-        table = table.iloc[_rows_naming([clip.path], table)[0]]
+    if clip.path:
+        table = rows_of(clip.path, table)
     if "time_s" in table:
         table = table.sort_values("time_s")
     places = _places(clip, table)

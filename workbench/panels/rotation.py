@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.evaluation.rotation import true_turn
 from workbench.media.clips import open_clip
 from workbench.panels.base import Panel
 from workbench.panels.controls import Player, steps, switch
@@ -87,9 +88,8 @@ class RotationTuner(Panel):
 
     @property
     def truth(self) -> np.ndarray | None:
-        offsets = self._labels - self.turn.raw
-        offsets = offsets[np.isfinite(offsets)]
-        return self._labels - offsets[0] if len(offsets) else None
+        known = np.isfinite(self._labels + self.turn.raw).any()
+        return true_turn(self._labels, self.turn.raw, self.model) if known else None
 
     def build(self, figure: Sheet) -> None:
         rows: Any = figure.subfigures(2, height_ratios=[2.75, 1.65])

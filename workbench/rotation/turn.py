@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.spatial.transform import Rotation, Slerp
 
 from workbench.errors import InputError, check_changes
 from workbench.media.clips import Clip
-from workbench.rotation import outliers
+from workbench.rotation import outliers, saving
 from workbench.rotation.factorization import (
     Factorization,
     orthographic,
@@ -155,6 +156,20 @@ class TurnModel:
         yaw[resting] = raw[resting] = unsigned[resting] = 0
         confidence[resting] = 1
         return Turn(yaw, confidence, raw, unsigned, windows)
+
+    def save(self, path: str | Path) -> None:
+        """Write the model to a .npz file. A stage of your own cannot be saved."""
+        saving.write(path, vars(self))
+
+    @staticmethod
+    def load(path: str | Path) -> "TurnModel":
+        """Read a file that `save` wrote."""
+        try:
+            return OURS.tuned(**saving.read(path))
+        except InputError:
+            raise
+        except Exception as error:  # zip, NumPy and JSON each fail in their own ways
+            raise InputError(f"{path}: missing or damaged; save the model again") from error
 
     def _window(self, trajectories: Trajectories, frames: range) -> Window:
         ids, points = trajectories.through(frames)

@@ -5,7 +5,7 @@ settings that it names, so `def my_filter(z, times, R, eta)` follows the eta sli
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from inspect import signature
 from typing import Any
 
@@ -57,3 +57,22 @@ def settings_of(stage: Callable) -> list[str]:
     """The names of the model's settings that a stage asks for."""
     settings = ("resolution", "R", "eta", "beta", "causal")
     return [name for name in signature(stage).parameters if name in settings]
+
+
+def written(value: Any) -> str:
+    """A setting as short text. A stage is given by its name.
+
+    >>> written([0.30000000001, True, np.mean, partial(np.round, decimals=2)])
+    '[0.3, True, mean, round(decimals=2)]'
+    """
+    if isinstance(value, list | tuple | np.ndarray):
+        return f"[{', '.join(map(written, value))}]"
+    if isinstance(value, float | np.floating):
+        return f"{value:.4g}"
+    if isinstance(value, str | int | np.generic | None):
+        return str(value)
+    if isinstance(value, partial):
+        given = ", ".join(f"{name}={written(each)}" for name, each in value.keywords.items())
+        return f"{written(value.func)}({given})"
+    names = [name for name, stage in OWN.items() if stage is value]
+    return names[0] if names else getattr(value, "__name__", type(value).__name__)

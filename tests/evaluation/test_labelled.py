@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+import workbench as wb
+from workbench.evaluation.labelled import labelled_videos
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Nothing is decoded, so any bytes will do for a video."""
+    for name in "Ann/1.mp4", "Ann/2.MOV", "Ann/._2.MOV", "Bo/1.mp4":
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("video")
+    (tmp_path / "Ann/1.csv").write_text("frame,yaw_deg,person\n0,5,Ann\n")
+    (tmp_path / "all.csv").write_text("video,frame,yaw\nBo/1.mp4,0,7\n2.MOV,0,8\n")
+    return tmp_path
+
+
+def yaws(videos):
+    return [None if video.labels is None else video.labels["yaw_deg"].item() for video in videos]
+
+
+def test_a_folders_videos_have_the_tables_beside_them(folder):
+    videos = labelled_videos(str(folder / "Ann"))
+    assert [(video.name, video.person) for video in videos] == [("1.mp4", "Ann"), ("2.MOV", "")]
+    assert yaws(videos) == [5, None]
+
+
+def test_one_table_labels_several_videos_and_equal_names_gain_their_folders(folder):
+    videos = labelled_videos([folder / "Ann", folder / "Bo"], folder / "all.csv")
+    assert [video.name for video in videos] == ["Ann/1.mp4", "2.MOV", "Bo/1.mp4"]
+    assert yaws(videos) == [None, 8, 7]
+
+
+def test_a_pair_is_told_from_two_videos(folder):
+    one, other, table = folder / "Ann/2.MOV", folder / "Bo/1.mp4", folder / "Ann/1.csv"
+    assert yaws(labelled_videos((one, other))) == [None, None]
+    assert yaws(labelled_videos((one, table))) == [5]
+    assert yaws(labelled_videos([(one, table), (other, None)])) == [5, None]
+    (named,) = labelled_videos({"mine": (one, np.zeros(3))})
+    assert named.name == "mine" and named.labels.shape == (3,)
+
+
+def test_mistakes_are_one_line(folder):
+    mistakes = {
+        "no videos were given": ([],),
+        "no videos in this folder": (folder,),
+        "no such file": (folder / "gone.mp4",),
+        "given twice": ([folder / "Bo", folder / "Ann/../Bo/1.mp4"],),
+        "ndarray is not a video": (np.zeros((9, 480, 640, 3)),),
+        "the labels name no videos": (folder / "Ann", folder / "Ann/1.csv"),
+    }
+    for message, arguments in mistakes.items():
+        with pytest.raises(wb.InputError, match=message):
+            labelled_videos(*arguments)
