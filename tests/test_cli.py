@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from tests.media.videos import save
-from workbench import datasets
+from workbench import __version__, datasets
 from workbench.cli import main
 from workbench.media.clips import open_clip
 from workbench.plots.heads import annotated
@@ -35,6 +35,10 @@ def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "workbench", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "identify" in done.stdout and "click" in done.stderr and "numpy" not in done.stderr
+
+
+def test_the_version_is_the_packages(capsys):
+    assert main(["--version"]) == 0 and capsys.readouterr().out == f"workbench {__version__}\n"
 
 
 def test_one_input_goes_to_standard_output_or_a_file(video, capsys):

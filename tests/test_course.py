@@ -1,8 +1,6 @@
-import json
 import os
 import re
 import shutil
-import signal
 import socket
 import subprocess
 import sys
@@ -12,12 +10,9 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 import nbformat
-import psutil
 import pytest
 
-from tests.media.videos import moving, save
 from workbench import cli, course
-from workbench.errors import InputError
 
 
 @pytest.fixture
@@ -127,66 +122,7 @@ def test_lab_serves_the_copies_on_loopback_behind_a_token(tmp_path):
 def test_lab_can_copy_without_serving(tmp_path, monkeypatch, capfd):
     monkeypatch.setattr(course, "serve", pytest.fail)
     assert cli.main(["lab", str(tmp_path / "a"), "--copy-only"]) == 0
-    assert {course.FIRST, "lab1_tracking.ipynb"} < {path.name for path in tmp_path.glob("a/*")}
+    given = {path.name for path in tmp_path.glob("a/*")}
+    assert {course.FIRST, "lab1_tracking.ipynb", "my_report.ipynb"} < given
     assert cli.main(["lab", str(tmp_path / "b"), "--copy-only", "--no-browser"]) == 2
     assert "leave the other options out" in capfd.readouterr().err and not (tmp_path / "b").exists()
-
-
-def test_a_report_runs_on_this_python_and_stands_alone(ship, tmp_path, monkeypatch):
-    (kernel := tmp_path / "kernels/python3").mkdir(parents=True)
-    (kernel / "kernel.json").write_text(json.dumps({"argv": ["no-python"], "display_name": "x"}))
-    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
-    monkeypatch.setenv("WORKBENCH_LABELS", "left over")
-    (deep := tmp_path / ("long" * 30)).mkdir()
-    monkeypatch.setattr("tempfile.tempdir", str(deep))
-    name = "a&lt;b.mp4" if os.name == "nt" else "<script>.mp4"
-    ship(
-        "clip_report.ipynb",
-        "import os, sys  # hidden code\nprint(sys.prefix, os.environ['WORKBENCH_CLIP'])",
-        "assert 'WORKBENCH_LABELS' not in os.environ",
-        "import ipywidgets; ipywidgets.IntSlider()",
-    )
-    course.report(save(tmp_path / name, moving(2)), tmp_path / "a.html")
-    page = (tmp_path / "a.html").read_text(encoding="utf-8")
-    assert sys.prefix in page and "hidden code" not in page and name not in page
-    assert not re.search(r"<script|<link|src=.http|url\(.?http|@import", page)
-
-
-def test_a_mistake_found_by_the_notebook_is_one_line_and_no_file(ship, tmp_path):
-    ship("09_report.ipynb", "from workbench.errors import *; raise InputError('a: b; c')")
-    with pytest.raises(InputError, match="^a: b; c$"):
-        course.report(None, tmp_path / "a.html")
-    assert not (tmp_path / "a.html").exists()
-
-
-@pytest.mark.skipif(os.name == "nt", reason="sends a Unix signal")
-def test_ctrl_c_ends_a_report_with_one_line(ship, tmp_path):
-    running = tmp_path / "running"
-    ship("09_report.ipynb", f"import time; open({str(running)!r}, 'w').close(); time.sleep(99)")
-    script = (
-        "import pathlib; from workbench import cli, course;"
-        "course.shipped = lambda name: pathlib.Path('shipped');"
-        "exit(cli.main(['report', '-o', 'a.html']))"
-    )
-    how = {"cwd": tmp_path, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", script], **how) as command:
-        while not running.exists():
-            assert command.poll() is None
-            time.sleep(0.01)
-        (kernel,) = psutil.Process(command.pid).children()
-        command.send_signal(signal.SIGINT)
-        assert command.communicate(timeout=60)[1].strip() == "workbench: interrupted"
-    assert command.returncode == 130 and not kernel.is_running()
-    assert not (tmp_path / "a.html").exists()
-
-
-def test_a_report_whose_kernel_dies_is_one_line(ship, tmp_path):
-    ship("09_report.ipynb", "import os; os._exit(1)")
-    with pytest.raises(InputError, match="crashed"):
-        course.report(None, tmp_path / "a.html")
-
-
-def test_a_report_never_replaces_its_clip(tmp_path):
-    clip = save(tmp_path / "a.mp4", moving(2))
-    with pytest.raises(InputError, match="an input"):
-        course.report(clip, clip)

@@ -61,3 +61,17 @@ def test_a_saved_model_is_known_and_a_trained_one_is_not_called_the_default(tmp_
     trained = replace(model).fit_regressor(model.train_responses, model.train_yaw * 1.1)
     assert "by its user" in provenance.methods(trained)
     assert "Kalman" not in provenance.methods(model, photos=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "public"),
+    [
+        ("/data/ann lee/a.mp4: cut short", "a.mp4: cut short"),
+        ("in '/data/ann lee'", "in '.'"),
+        ("/data/ann leeds/a.mp4 and /old/data/ann lee/a.mp4", None),
+        (r"'\\data\\ann lee\\a.mp4'", "'a.mp4'"),
+        ("1/2 of a frame", None),
+    ],
+)
+def test_only_the_named_folders_are_taken_out(text, public):
+    assert provenance.without_folders(text, [Path("/data/ann lee"), Path("/")]) == (public or text)

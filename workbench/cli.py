@@ -37,9 +37,11 @@ def pixel(text: str) -> tuple[float, float]:
 
 fps_option = option("--fps", type=float, metavar="N", help="Read a folder as a video's frames.")
 model_option = option("--model", metavar="FILE", help="A model from `train` or a notebook.")
+point_option = option("--point", type=pixel, metavar="X,Y", help="Follow the person at this pixel.")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]}, no_args_is_help=False)
+@click.version_option(package_name="head-rotation-workbench", message="%(prog)s %(version)s")
 def commands() -> None:
     """Track which way heads are turned, and recognise faces from head rotation.
 
@@ -79,7 +81,7 @@ def lab(arguments: tuple[str, ...], port: int | None, copy_only: bool) -> None:
 @option("--method", metavar="NAME", help="robust (the default), templates or factorization.")
 @model_option
 @fps_option
-@option("--point", type=pixel, metavar="X,Y", help="Follow the person at this pixel.")
+@point_option
 @option("--start", type=float, metavar="S", help="Begin at this many seconds.")
 @option("--end", type=float, metavar="S", help="Stop just before this many seconds.")
 @option("--video", metavar="OUT.mp4", help="Also write a copy with the angles drawn in.")
@@ -243,15 +245,22 @@ def forget(gallery: str, name: str) -> None:
 
 
 @commands.command()
-@click.argument("source", required=False, metavar="[INPUT]")
+@click.argument("inputs", nargs=-1, metavar="[INPUT]...")
 @option("-o", "--output", required=True, metavar="FILE", help="The HTML file to write.")
-@option("--labels", metavar="TABLE", help="The clip's true yaw, as for `train`.")
+@option("--notebook", metavar="MINE.ipynb", help="Make the report from your own notebook.")
+@option("--labels", metavar="TABLE", help="The true angles, as for `train`.")
 @model_option
-def report(source: str | None, output: str, labels: str | None, model: str | None) -> None:
-    """Write an HTML report on the papers' claims, or on a clip."""
-    from workbench import course
+@point_option
+def report(inputs: tuple[str, ...], output: str, **settings: Any) -> None:
+    """Write an HTML report on a clip, a study or your own notebook.
 
-    course.report(source, output, labels, model)
+    A study is several videos, or a folder of them. With neither an INPUT nor a notebook, the report
+    is on the two papers' claims.
+    """
+    from workbench.reports import making
+
+    inputs = tuple(match for name in inputs for match in _matches(name))
+    making.report(inputs, output, progress=True, **settings)
     _say(f"wrote {output}")
 
 

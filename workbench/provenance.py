@@ -3,18 +3,23 @@
 import hashlib
 import os
 import platform
+import re
+from collections.abc import Iterable
 from datetime import date
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from workbench.media.clips import Clip
 from workbench.rotation.turn import OURS, PAPER, TurnModel
 from workbench.tracking import default_model
 from workbench.yaw import stages
 from workbench.yaw.model import WIDEST, YawModel
 from workbench.yaw.rbfn import RBFN
+from workbench.yaw.stages import written
 
 Row = tuple[str, str]
 
@@ -30,7 +35,8 @@ REFERENCES = {
 # What each of the package's stages is, to a reader of the paper. `m` is the model.
 PHRASES = {
     "head_finder": "the package's convolutional neural networks",
-    "edge_crop": "the tightest square about the picture's Sobel edges",
+    "edge_box": "the tightest square about the picture's Sobel edges",
+    "edge_crop": "the tightest square about the picture's Sobel edges, on a plain background",
     "network_features": "nine features of the yaw that the package's network estimated",
     "grey_pixels": "its {m.resolution} × {m.resolution} grey pixels",
     "correlation": "normalised correlation",
@@ -56,14 +62,33 @@ def made_with() -> list[Row]:
 def inputs(*paths: str | os.PathLike | None, role: str = "Input") -> list[Row]:
     """A row for each path: its name without its folder, and a checksum to know it by."""
     rows = []
-    for path in (Path(given).expanduser().resolve() for given in paths if given):
+    for path in (Path(given).expanduser().absolute() for given in paths if given):
         if path.is_dir():
-            rows.append((role, f"the folder {path.name}"))
+            rows.append((role, f"the folder {path.resolve().name}"))
         else:
             with path.open("rb") as file:
                 checksum = hashlib.file_digest(file, "sha256").hexdigest()
             rows.append((role, f"{path.name} (SHA-256 begins {checksum[:12]})"))
     return rows
+
+
+def without_folders(text: str, folders: Iterable[Path] = ()) -> str:
+    """Take these folders, the current one and the home folder out of the paths in a text.
+
+    >>> without_folders("/data/ann/a.mp4 is cut short", [Path("/data/ann")])
+    'a.mp4 is cut short'
+    """
+    return _folders((*folders, Path.cwd(), Path.home())).sub(lambda m: "" if m[1] else ".", text)
+
+
+@cache
+def _folders(folders: tuple[Path, ...]) -> re.Pattern:
+    """A pattern for any of them, longest first, with either kind of slash."""
+    names = {str(name) for each in folders if each.name for name in (each, each.resolve())}
+    slash = r"[\\/]{1,2}"
+    parts = [map(re.escape, re.split(slash, name)) for name in sorted(names, key=len, reverse=True)]
+    either = "|".join(map(slash.join, parts)) or "(?!)"
+    return re.compile(rf"(?<![\w.~/-])(?:{either})(?:({slash})|(?![\w-]))")
 
 
 def settings(model: YawModel | TurnModel) -> list[Row]:
@@ -110,29 +135,14 @@ def _values(model: YawModel | TurnModel) -> dict[str, str]:
     return {name: written(getattr(h, name)) for name, h in holders.items() if name not in idle}
 
 
-def written(value: Any) -> str:
-    """A setting as short text. A stage is given by its name.
-
-    >>> written([0.30000000001, True, np.mean])
-    '[0.3, True, mean]'
-    """
-    if isinstance(value, list | tuple | np.ndarray):
-        return f"[{', '.join(map(written, value))}]"
-    if isinstance(value, float | np.floating):
-        return f"{value:.4g}"
-    if isinstance(value, str | int | np.generic | None):
-        return str(value)
-    names = [name for name, stage in stages.OWN.items() if stage is value]
-    return names[0] if names else getattr(value, "__name__", type(value).__name__)
-
-
 def methods(model: YawModel | TurnModel, photos: bool = False) -> str:
     """How this model measures a head, for a paper's methods. Separate `photos` are not filtered."""
     opening = f"Head rotation was measured with {software()}, using {origin(model)}."
     if isinstance(model, TurnModel):
         return f"{opening} {_factorizing(model)}"
-    filtering = "Each photo was read alone, with no filtering." if photos else _filtering(model)
-    return " ".join([opening, _reading(model), filtering, _angles(model)])
+    if photos:  # Each is read alone.
+        model = model.tuned(kalman=False, average=False)
+    return " ".join([opening, _reading(model), _filtering(model), _angles(model)])
 
 
 def _phrase(stage: Any, model: YawModel) -> str:
@@ -144,8 +154,8 @@ def _phrase(stage: Any, model: YawModel) -> str:
 def _reading(model: YawModel) -> str:
     regressor = _phrase(model.regressor, model)
     if type(model.regressor) is RBFN:
-        shape = f"{len(model.regressor.centres)} bases, spread {model.spread:.3g}"
-        regressor = f"a radial basis function network ({shape})"
+        shape = f"{len(model.regressor.centres)} bases placed by k-means, spread {model.spread:.3g}"
+        regressor = f"a radial basis function network ({shape}, ridge {model.regressor.ridge:.3g})"
     return (
         f"The head was found with {_phrase(model.crop, model)}, "
         f"and described by {_phrase(model.sample, model)}. Following {PAPER_A}, "
@@ -172,24 +182,47 @@ def _angles(model: YawModel) -> str:
     words = "Yaw is positive when the nose points to the picture's left"
     words += f", and {model.zero:g}° was subtracted from it." if model.zero else "."
     if model.crop is stages.head_finder:
+        smoothed = ", smoothed in the same way" if model.kalman or model.average else ""
         words += (
             " Pitch (positive upwards) and roll (positive anticlockwise in the picture) are the "
-            "network's own, treated with the same filters as yaw, if any. The angles are relative "
-            "to the line from the head to the camera, and are not Euler angles."
+            f"network's own{smoothed}. The angles are relative to the line from the head to the "
+            "camera, and are not Euler angles."
         )
-    return (
-        f"{words} Pictures with no head, with responses like no head's, or with a yaw beyond "
-        f"{WIDEST:.0f}° were left without an answer."
-    )
+    weak = f", no response of {model.weakest:.2f} or more," if model.weakest > -np.inf else ""
+    return f"{words} Pictures with no head{weak} or a yaw beyond {WIDEST:.0f}° were not answered."
 
 
 def _factorizing(model: TurnModel) -> str:
     removed = f"the filters {written(model.filters)}" if model.filters else "no filter"
+    refusal = f" Frames with a confidence under {model.least_confidence:g} were not answered."
     return (
         f"Following {PAPER_B}, points on the head were followed with a Kanade-Lucas-Tomasi "
         f"tracker, and outliers were removed by {removed}. The rest were factorized "
         f"({written(model.factorize)}) in windows ({written(model.cut)}, {model.window} frames), "
         f"{'with a' if model.perspective else 'with no'} correction for perspective. "
-        f"The angle ({written(model.angle)}) is relative to the first frame. Frames with a "
-        f"confidence under {model.least_confidence:g} were left without an answer."
-    )
+        f"The angle ({written(model.angle)}) is relative to the first frame."
+    ) + refusal * (model.least_confidence > 0)
+
+
+def gathered(notebook: str, variables: dict[str, Any]) -> tuple[list[Row], list[str]]:
+    """The rows and the methods for the clips, tracks and panels among a notebook's variables."""
+    files: dict[Path, None] = {}
+    holders: dict[tuple[tuple[Row, ...], str], list[str]] = {}  # the names that share a model
+    seen = set()
+    for name, value in sorted(variables.items(), key=lambda pair: pair[0].startswith("_")):
+        if not type(value).__module__.startswith("workbench.") or id(value) in seen:
+            continue
+        seen.add(id(value))
+        clip, model = getattr(value, "clip", value), getattr(value, "model", value)
+        if isinstance(clip, Clip) and clip.path and clip.path.exists():
+            files[clip.path] = None
+        if isinstance(model, TurnModel) or (isinstance(model, YawModel) and len(model.templates)):
+            words = methods(model, photos=bool(getattr(clip, "files", None)))
+            label = type(value).__name__ if name.startswith("_") else name  # IPython's _ and _3
+            holders.setdefault((tuple(settings(model)), words), []).append(label)
+    rows = inputs(notebook, role="Notebook") + inputs(*files)
+    paragraphs = [f"The results were computed by running {Path(notebook).name} with {software()}."]
+    for (own, words), names in holders.items():
+        rows += [*own, ("Held by", ", ".join(names))]
+        paragraphs.append(f"For {', '.join(names)}: {words}" if len(holders) > 1 else words)
+    return rows, paragraphs

@@ -8,6 +8,7 @@ from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from numbers import Real
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,6 +26,7 @@ from workbench.panels.capture import new_file
 from workbench.panels.screen import ASLEEP, Screen, captioned
 from workbench.panels.status import Status
 from workbench.plots import style
+from workbench.provenance import without_folders
 
 # Jupyter's socket holds a message that is smaller than one TCP packet (64 kB on one machine) until
 # the last is acknowledged, which takes 40 ms. So pictures are padded; decoders ignore the padding.
@@ -224,13 +226,24 @@ class Panel:
     def still(self) -> tuple[dict, dict]:
         """The picture with its line of text, as a notebook's output: the data and its metadata."""
         with self._lock:
-            pixels = captioned(self.figure, [*self.warnings, self.readout])
-            alt = f"{self.figure.description()}. {self.readout}"
-        return style.bundle(pixels, f"<{type(self).__name__}>", alt)
+            lines = [without_folders(line) for line in (*self.warnings, self.readout)]
+            pixels = captioned(self.figure, lines)
+            alt = ". ".join(filter(None, [self.figure.description(), *lines]))
+        return style.bundle(
+            pixels, f"<{type(self).__name__}>", alt=alt, settings=self._settings_text()
+        )
+
+    def _settings_text(self) -> str:
+        """The controls' numbers, switches and choices, as the arguments of `set`."""
+        plain = {n: v for n, v in self.values.items() if isinstance(v, Real | str) and v != ""}
+        forms = {n: f"{v:.4g}" if isinstance(v, float) else repr(v) for n, v in plain.items()}
+        return without_folders(", ".join(f"{name}={form}" for name, form in forms.items()))
 
     def _ipython_display_(self) -> None:
         """Three outputs: the widgets and, for when they do not run, a note and a still picture."""
         data, metadata = self.still()
+        # New handles, or a panel that is shown twice would lose its first picture.
+        self._note_output, self._still_output = DisplayHandle(), DisplayHandle()
         display(self.widget._repr_mimebundle_() | {"text/plain": ""}, raw=True)
         self._note_output.display({"text/html": ASLEEP}, raw=True)
         self._still_output.display(data, metadata=metadata, raw=True)

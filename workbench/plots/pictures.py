@@ -34,11 +34,14 @@ class Picture(Artist):
             image = np.nan_to_num(scaled, nan=255).clip(0, 255).astype(np.uint8)
         zoom = min(room.width / image.shape[1], room.height / image.shape[0])
         self.ax.viewLim.set_points(np.array([[0, room.height], [room.width, 0]]) / zoom)
+        fineness = renderer.get_image_magnification()  # pixels to a unit: over 1 in PDF and SVG
+        zoom *= fineness
         how = cv2.INTER_NEAREST if zoom > 3 else cv2.INTER_LINEAR if zoom > 0.5 else cv2.INTER_AREA
         size = [max(1, round(side * zoom)) for side in image.shape[1::-1]]
         image = cv2.flip(cv2.resize(image, size, interpolation=how), 0)
         image = cv2.cvtColor(image, cv2.COLOR_RGB2RGBA if image.ndim == 3 else cv2.COLOR_GRAY2RGBA)
-        renderer.draw_image(renderer.new_gc(), round(room.x0), round(room.y1) - size[1], image)
+        bottom = round(room.y1) - size[1] / fineness
+        renderer.draw_image(renderer.new_gc(), round(room.x0), bottom, image)
 
 
 def as_picture(sample: np.ndarray) -> np.ndarray:

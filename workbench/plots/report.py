@@ -6,9 +6,9 @@ from typing import Any
 
 from IPython.display import HTML
 
-from workbench.provenance import REFERENCES, made_with
+from workbench.provenance import REFERENCES, gathered, made_with
 
-LOOK = "text-align: left; vertical-align: top; font-size: 14px; max-width: 28em"
+LOOK = "text-align: left; vertical-align: top; font-size: 14px; max-width: 48em"
 
 
 def text(words: Any, tag: str = "p") -> HTML:
@@ -41,3 +41,9 @@ def provenance(rows: Iterable[Sequence[Any]], *methods: str) -> HTML:
         *(text(full) for short, full in REFERENCES.items() if short in " ".join(methods)),
     ]
     return HTML(f'<section class="wb-provenance">{"".join(part.data for part in parts)}</section>')
+
+
+def provenance_of(notebook: str, variables: dict[str, Any]) -> HTML:
+    """`provenance` for any notebook, from the clips, tracks and panels that its variables hold."""
+    rows, paragraphs = gathered(notebook, variables)
+    return provenance(rows, *paragraphs)

@@ -7,6 +7,7 @@ import cv2
 import matplotlib
 import numpy as np
 from cycler import cycler
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -82,9 +83,22 @@ class Sheet(Figure):
         """What has been drawn so far, as RGBA (h, w, 4)."""
         return np.asarray(self.agg.buffer_rgba())
 
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        """Matplotlib's own, for "figure.pdf" or "figure.svg", with a panel's moving parts too."""
+        moving = self.findobj(Artist.get_animated)
+        # Journals refuse the Type 3 fonts that a PDF would otherwise have.
+        with matplotlib.rc_context(STYLE | {"pdf.fonttype": 42}):
+            try:
+                for artist in moving:
+                    artist.set_animated(False)
+                super().savefig(*arguments, **options)
+            finally:
+                for artist in moving:
+                    artist.set_animated(True)
+
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict, dict]:
         self.agg.draw()
-        return bundle(self.pixels(), "<Figure>", self.description())
+        return bundle(self.pixels(), "<Figure>", alt=self.description())
 
 
 def _described(ax: Axes) -> str:
@@ -100,7 +114,7 @@ def jpeg(pixels: np.ndarray, quality: int = 80) -> bytes:
     return cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGR), options)[1].tobytes()
 
 
-def bundle(pixels: np.ndarray, text: str, alt: str) -> tuple[dict, dict]:
-    """RGBA pixels as a notebook's output: the data and its metadata."""
-    about = {"width": round(WIDTH * 100), "alt": alt}
-    return {"image/jpeg": jpeg(pixels), "text/plain": text}, {"image/jpeg": about}
+def bundle(pixels: np.ndarray, text: str, **about: str) -> tuple[dict, dict]:
+    """RGBA pixels as a notebook's output: the data, and metadata such as the `alt` text."""
+    metadata = {"width": round(WIDTH * 100), **about}
+    return {"image/jpeg": jpeg(pixels), "text/plain": text}, {"image/jpeg": metadata}

@@ -1,0 +1,1 @@
+"""Running a notebook into one HTML file."""

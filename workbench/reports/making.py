@@ -1,0 +1,131 @@
+"""Choosing a report's notebook, and handing it the command's arguments."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbformat import NotebookNode
+
+from workbench.errors import InputError
+from workbench.evaluation.labelled import labelled_videos
+from workbench.media.clips import open_clip
+from workbench.media.inputs import is_video, local_file
+from workbench.media.output import atomic, check_output
+from workbench.media.pictures import list_pictures
+from workbench.media.truth import true_yaw
+from workbench.observing import Point, check_point
+from workbench.reports.page import page_of
+from workbench.reports.running import run
+from workbench.resources import shipped
+from workbench.tracking import yaw_model
+
+Name = str | Path
+
+# The environment variables in which a notebook finds the command's arguments.
+ARGUMENTS = {
+    "WORKBENCH_CLIP": "INPUT",
+    "WORKBENCH_STUDY": "INPUTs",
+    "WORKBENCH_LABELS": "--labels",
+    "WORKBENCH_MODEL": "--model",
+    "WORKBENCH_POINT": "--point",
+}
+
+
+def report(
+    inputs: Sequence[Name],
+    output: Name,
+    *,
+    notebook: Name | None = None,
+    labels: Name | None = None,
+    model: Name | None = None,
+    point: Point | None = None,
+    progress: bool = False,
+) -> None:
+    """Write one HTML file: of your own `notebook`, of a clip, of a study, or of the papers' claims.
+
+    A study is several inputs, or a folder of videos.
+    """
+    if not (inputs or notebook) and (labels or model or point):
+        raise InputError("--labels, --model and --point are for a clip's report; name the clip too")
+    study = len(inputs) > 1 or any(map(_is_study, inputs))
+    usual = "study_report" if study else "clip_report" if inputs else "09_report"
+    check_output(output, "report", [*inputs, notebook, labels, model])
+    _check_inputs(inputs, study, labels, point)
+    check_point(point, yaw_model(None, model))
+    path = local_file(notebook or shipped("notebooks") / f"{usual}.ipynb").absolute()
+    cells = read(path)
+
+    paths = [_absolute(name) for name in inputs]
+    given = {
+        "WORKBENCH_CLIP": paths[0] if paths and not study else None,
+        "WORKBENCH_STUDY": json.dumps(paths) if study else None,
+        "WORKBENCH_LABELS": labels and _absolute(labels),
+        "WORKBENCH_MODEL": model and _absolute(model),
+        "WORKBENCH_POINT": point and json.dumps(list(map(float, point))),
+    }
+    variables = {name: str(value) for name, value in given.items() if value}
+    _check_read(variables, cells, path)
+    env = {name: value for name, value in os.environ.items() if name not in ARGUMENTS} | variables
+    files = [Path(_absolute(name)) for name in (*inputs, path, labels, model) if name]
+    with TemporaryDirectory() as scratch:
+        folder = path.parent if notebook else Path(scratch)
+        run(cells, path, folder, env, own=bool(notebook), progress=progress)
+        private = [folder, *(file.parent for file in files), shipped("notebooks").parent]
+        page = page_of(cells, path, private, code=bool(notebook))
+    with atomic(output, "report") as file:
+        file.write_text(page, encoding="utf-8", errors="replace")
+
+
+def read(path: Path) -> NotebookNode:
+    """A Python notebook, of any version of the format."""
+    try:
+        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        nbformat.validate(notebook, relax_add_props=True)
+    except Exception as error:  # JSON, Unicode and nbformat each fail in their own ways
+        raise InputError(f"{path}: damaged, or not a notebook; save it from JupyterLab") from error
+    language = notebook.metadata.get("kernelspec", {}).get("language", "python")
+    if language.lower() != "python":
+        raise InputError(f"{path}: it is written in {language}; give a Python notebook")
+    return notebook
+
+
+def _absolute(name: Name) -> str:
+    return os.path.abspath(os.path.expanduser(name))  # noqa: PTH100, PTH111 (links keep their names)
+
+
+def _is_study(name: Name) -> bool:
+    """Whether this is a folder of videos, and not one clip or a folder of photos."""
+    folder = Path(_absolute(name))
+    if not os.path.isdir(folder):  # noqa: PTH112 (pathlib's raises on a name that is too long)
+        return False
+    return any(map(is_video, folder.glob("[!.]*"))) or not list_pictures(folder)
+
+
+def _check_inputs(
+    inputs: Sequence[Name], study: bool, labels: Name | None, point: Point | None
+) -> None:
+    """Find the user's mistakes now, not after a kernel has started."""
+    if study and point:
+        raise InputError("--point picks a person in one clip, and a study takes all; leave it out")
+    if study:
+        labelled_videos(list(inputs), labels)
+    elif inputs:
+        with open_clip(inputs[0]) as clip:
+            if labels:
+                true_yaw(clip, labels)
+    elif labels:
+        local_file(labels)
+
+
+def _check_read(variables: dict[str, str], notebook: NotebookNode, path: Path) -> None:
+    """Refuse an argument that the notebook would never look at."""
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    for name in variables:
+        if name not in code:
+            raise InputError(
+                f"{path.name} would ignore the {ARGUMENTS[name]}; leave that out, "
+                f'or read os.environ["{name}"] in the notebook'
+            )
