@@ -31,6 +31,7 @@ from workbench.evaluation.takes import faces_of
 from workbench.evaluation.yaw import paper_model
 from workbench.panels.cropping import BlueScreen, EdgeCropper
 from workbench.panels.door import Door
+from workbench.panels.events import EventFinder
 from workbench.panels.motion import ToyHead
 from workbench.panels.openset import OpenSetTest
 from workbench.panels.ownvideo import OwnVideo
@@ -38,12 +39,14 @@ from workbench.panels.recognition import RecognitionTest
 from workbench.panels.rotation import RotationTuner
 from workbench.panels.scrubber import Scrubber
 from workbench.panels.stresses import StressTest
+from workbench.panels.sweeps import SweepMap
 from workbench.panels.templates import TemplateBrowser
 from workbench.panels.tuners import FilterTuner, RBFNTuner
 from workbench.plots import style
 
 TAKE = "b01-1"  # 720x480 at 30 frames a second
 END_TO_END = {"risk", "step"}  # sliders on which a single step may change no pixel
+EVENTS = ["turn", "shake", "nod", "speed"]
 STRESSES = ["shift_right", "shift_up", "pitch", "roll", "spotlight", "noise"]
 
 
@@ -72,6 +75,12 @@ def rotation_tuner():
     return panel
 
 
+def sweep_map():
+    videos = map(datasets.load, datasets.names("tracking"))
+    grid = {"eta": np.geomspace(1e-8, 1e-3, 12), "beta": np.linspace(0, 0.88, 12)}
+    return SweepMap(videos, "templates", **grid)
+
+
 # How to make each panel, and its tuning sliders.
 PANELS = {
     "EdgeCropper": (lambda: EdgeCropper(*paper_a()[::2]), ["factor"]),
@@ -86,6 +95,8 @@ PANELS = {
     "RecognitionTest": (lambda: RecognitionTest(faces()), ["test"]),
     "OpenSetTest": (lambda: OpenSetTest(faces()), ["threshold"]),
     "Door": (lambda: Door(faces()), ["turned", "risk"]),
+    "SweepMap": (sweep_map, ["eta", "beta"]),
+    "EventFinder": (lambda: EventFinder(datasets.load("gestures").clip), EVENTS),
     "OwnVideo": (lambda: OwnVideo(datasets.load("room").clip), ["eta", "zero"]),
 }
 
@@ -251,7 +262,7 @@ def playback(lab):
 def lessons(lab):
     heading("Lessons: from Run All on a warm kernel to the first panel's answer")
     shutil.copytree(ROOT / "notebooks", lab.folder, dirs_exist_ok=True)
-    for path in sorted(lab.folder.glob("0*.ipynb")):
+    for path in sorted(lab.folder.glob("[01]*.ipynb")):
         if re.search(r"panels\.[A-Z]", path.read_text(encoding="utf-8")):
             page = lab.open(path.name)
             page.locator(".wb-panel[data-state=live]").first.wait_for()

@@ -8,7 +8,7 @@ from workbench.evaluation.labelled import labelled_videos
 @pytest.fixture
 def folder(tmp_path):
     """Nothing is decoded, so any bytes will do for a video."""
-    for name in "Ann/1.mp4", "Ann/2.MOV", "Ann/._2.MOV", "Bo/1.mp4":
+    for name in "Ann/1.mp4", "Ann/2.MOV", "Ann/._2.MOV", "Bo/1.mp4", ".old/1.mp4":
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("video")
     (tmp_path / "Ann/1.csv").write_text("frame,yaw_deg,person\n0,5,Ann\n")
@@ -24,6 +24,11 @@ def test_a_folders_videos_have_the_tables_beside_them(folder):
     videos = labelled_videos(str(folder / "Ann"))
     assert [(video.name, video.person) for video in videos] == [("1.mp4", "Ann"), ("2.MOV", "")]
     assert yaws(videos) == [5, None]
+    assert [video.name for video in labelled_videos(folder)] == [
+        "Ann/1.mp4",
+        "Ann/2.MOV",
+        "Bo/1.mp4",
+    ]
 
 
 def test_one_table_labels_several_videos_and_equal_names_gain_their_folders(folder):
@@ -42,9 +47,10 @@ def test_a_pair_is_told_from_two_videos(folder):
 
 
 def test_mistakes_are_one_line(folder):
+    (folder / "empty").mkdir()
     mistakes = {
         "no videos were given": ([],),
-        "no videos in this folder": (folder,),
+        "no videos in this folder": (folder / "empty",),
         "no such file": (folder / "gone.mp4",),
         "given twice": ([folder / "Bo", folder / "Ann/../Bo/1.mp4"],),
         "ndarray is not a video": (np.zeros((9, 480, 640, 3)),),

@@ -7,7 +7,7 @@ from tests.notebooks.refresh import ROOT
 
 
 @pytest.mark.parametrize(
-    "path", sorted(ROOT.glob("notebooks/0*.ipynb")), ids=lambda path: path.stem
+    "path", sorted(ROOT.glob("notebooks/[01]*.ipynb")), ids=lambda path: path.stem
 )
 def test_a_lesson_reads_well_without_a_kernel(path):
     text = path.read_text(encoding="utf-8")

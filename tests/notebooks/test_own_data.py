@@ -32,7 +32,7 @@ def own_cells(path):
     return [cells[0].source, line, *(cell.source for cell in cells[tagged[0] + 1 :])]
 
 
-LESSONS = {path.stem: own_cells(path) for path in sorted(ROOT.glob("notebooks/0*.ipynb"))}
+LESSONS = {path.stem: own_cells(path) for path in sorted(ROOT.glob("notebooks/[01]*.ipynb"))}
 WITH_A_VIDEO = [name for name, cells in LESSONS.items() if cells and '"my.mp4"' in cells[1]]
 
 

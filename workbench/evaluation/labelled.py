@@ -42,10 +42,8 @@ def labelled_videos(videos: Any, labels: Labels | None = None) -> list[LabelledV
     `labels`, which is one table with a column of file names. No frame is read.
     """
     shared = read_labels(labels) if isinstance(labels, str | PathLike) else labels
-    if isinstance(videos, Mapping):
-        found = [replace(_one(video, shared), name=str(name)) for name, video in videos.items()]
-    else:
-        found = [_one(video, shared) for video in _listed(videos)]
+    named = videos.items() if isinstance(videos, Mapping) else _listed(videos)
+    found = [_one(str(name), video, shared) for name, video in named]
     if not found:
         raise InputError("no videos were given; give their paths, or a folder of them")
     if shared is not None and "file" not in shared and len(found) > 1:
@@ -77,18 +75,18 @@ def _with_folder(video: LabelledVideo) -> str:
     return f"{video.path.absolute().parent.name}/{video.name}" if video.path else video.name
 
 
-def _listed(videos: Any) -> list[Any]:
-    if isinstance(videos, str | PathLike):
-        folder = Path(videos).expanduser()
-        if not folder.is_dir():
-            return [videos]
-        if inside := sorted(filter(is_video, folder.glob("[!.]*"))):
-            return inside
-        raise InputError(f"{videos}: no videos in this folder; name the folder that holds them")
-    whole = isinstance(videos, Clip | Measured) or len(getattr(videos, "shape", ())) > 1
+def _listed(videos: Any) -> list[tuple[str, Any]]:
+    """Each video. One in a folder, or in that folder's folders, comes with its path from there."""
+    if isinstance(videos, str | PathLike) and (folder := Path(videos).expanduser()).is_dir():
+        inside = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if is_video(path)]
+        shown = [path for path in inside if not any(part[0] == "." for part in path.parts)]
+        if not shown:
+            raise InputError(f"{videos}: no videos in this folder; name the folder that holds them")
+        return [(path.as_posix(), folder / path) for path in shown]
+    whole = isinstance(videos, str | Clip | Measured) or len(getattr(videos, "shape", ())) > 1
     if isinstance(videos, Iterable) and not whole and not _is_pair(videos):
         return [video for each in videos for video in _listed(each)]
-    return [videos]
+    return [("", videos)]
 
 
 def _is_pair(given: Any) -> bool:
@@ -103,7 +101,7 @@ def _is_pair(given: Any) -> bool:
     return second is None or hasattr(second, "shape")
 
 
-def _one(video: Any, shared: pd.DataFrame | None) -> LabelledVideo:
+def _one(name: str, video: Any, shared: pd.DataFrame | None) -> LabelledVideo:
     source, labels = video if _is_pair(video) else (video, None)
     if isinstance(source, Measured):
         found = LabelledVideo(source.clip.name, source.clip, source.truth, track=source.track)
@@ -122,7 +120,8 @@ def _one(video: Any, shared: pd.DataFrame | None) -> LabelledVideo:
     if labels is None:
         labels = found.labels if found.labels is not None else _labels_of(found.path, shared)
     table = read_labels(labels) if isinstance(labels, str | PathLike) else labels
-    return replace(found, labels=table, person=found.person or _person_in(table))
+    person = found.person or _person_in(table)
+    return replace(found, name=name or found.name, labels=table, person=person)
 
 
 def _labels_of(path: Path | None, shared: pd.DataFrame | None) -> Truth:

@@ -1,0 +1,210 @@
+"""A sweep to explore: a heat map, a front, and the trace of whichever setting is chosen."""
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from workbench.errors import InputError
+from workbench.evaluation import choosing
+from workbench.evaluation.sweeps import ANSWERED, ERROR, JITTER, LAG, SWING, Sweep
+from workbench.media.truth import Labels
+from workbench.panels.base import Panel
+from workbench.panels.controls import choice, steps
+from workbench.plots import sweeps as plot
+from workbench.plots.style import INK, RED, Sheet
+from workbench.plots.yaw import legend, trace
+from workbench.rotation.turn import TurnModel
+from workbench.yaw.model import YawModel
+
+FEWER = 1.0  # percentage points; a setting that answers this much less than another is crossed
+MARK: Any = {"marker": "o", "ms": 9, "mfc": "none", "mew": 2, "color": RED, "clip_on": False}
+# How the line of text gives each score.
+WORDS = {
+    ERROR: "error {:.2f}°",
+    JITTER: "jitter {:.2f}°",
+    LAG: "lag {:.3f} s",
+    SWING: "{:.0f}% of a shake kept",
+    ANSWERED: "{:.0f}% answered",
+}
+
+
+class SweepMap(Panel):
+    """`wb.sweep`, with the same arguments, as a panel. Click a cell or a dot to choose a setting.
+
+    `.table` is the sweep's table. `.setting` and `.model` are the ones on the sliders, which start
+    at the best. Save puts that model in `folder` under a new name.
+    """
+
+    height = 4.5
+
+    def __init__(
+        self,
+        videos: Any,
+        method: str | None = None,
+        *,
+        model: Any = None,
+        labels: Labels | None = None,
+        progress: bool = False,
+        folder: str | Path = ".",
+        **settings: Any,
+    ) -> None:
+        work = Sweep(videos, method, model, labels, settings)
+        self.grid, self.folder = work.grid, Path(folder).expanduser().absolute()
+        self.swept = {name: list(each) for name, each in self.grid.choices.items() if len(each) > 1}
+        if not self.swept:
+            raise InputError("there is nothing to compare; give several values, as in eta=[...]")
+        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as notes:
+            traces = list(work.traces(progress))
+        self.warnings = tuple(dict.fromkeys(str(note.message) for note in notes))
+        self.table = work.table(traces)
+        self.traces = {
+            (row, each.video.name): (each.time, yaw, each.truth)
+            for each in traces
+            for row, yaw in zip(each.rows, each.yaw, strict=True)
+        }
+
+        # A row for each of the grid's settings. A lead on one video must not cancel another's lag.
+        self.means = choosing.means(self.table.assign(**{LAG: self.table[LAG].abs()}))
+        self.scores = [name for name in WORDS if name in self.means]
+        self.refusing = (self.means[ANSWERED] < self.means[ANSWERED].max() - FEWER).to_numpy()
+        self.rows = np.arange(len(self.means)).reshape([len(v) for v in self.swept.values()])
+        self.best = choosing.best(self.table)
+        self.best_row = self.grid.settings.index(self.best)
+        self._drawn: list = []
+        super().__init__(**self._sliders(), **self._menus([video.name for video in work.videos]))
+
+    def _sliders(self) -> dict[str, Any]:
+        return {
+            name: steps(name, self.best[name], [(plot.short(value), value) for value in values])
+            for name, values in self.swept.items()
+        }
+
+    def _menus(self, videos: list[str]) -> dict[str, Any]:
+        names = list(self.swept)
+        pairs = [(a, b) for place, a in enumerate(names) for b in names[place + 1 :]]
+        menus = {"map": choice("map of", [(" and ".join(pair), pair) for pair in pairs])}
+        return (menus if len(pairs) > 1 else {}) | {
+            "colour": choice("colour", self.scores),
+            "against": choice(
+                "jitter against", [n for n in (LAG, SWING, ERROR) if n in self.scores]
+            ),
+            "video": choice("video", videos),
+            "best": self.button("Best", lambda: self.choose(self.best_row), "The least error"),
+            "save": self.button("Save model", self.save_model, "Under a new name"),
+        }
+
+    @property
+    def row(self) -> int:
+        """The place in the grid of the setting on the sliders."""
+        return int(self.rows[*(values.index(self[name]) for name, values in self.swept.items())])
+
+    @property
+    def setting(self) -> dict[str, Any]:
+        return dict(self.grid.settings[self.row])
+
+    @property
+    def model(self) -> YawModel | TurnModel:
+        return self.grid.models[self.row]
+
+    @property
+    def mapped(self) -> list[str]:
+        """The settings that run across the map, and up it if there are two."""
+        return list(self["map"] if "map" in self.controls else self.swept)
+
+    def choose(self, row: int) -> None:
+        self.set(**{name: self.grid.settings[row][name] for name in self.swept})
+
+    def save_model(self) -> Path:
+        return self.save(self.folder / "tuned.npz", self.model.save)
+
+    def _cells(self) -> np.ndarray:
+        """The row of each cell of the map (up, across), with the other settings as they are."""
+        place = [
+            slice(None) if name in self.mapped else values.index(self[name])
+            for name, values in self.swept.items()
+        ]
+        return np.atleast_2d(self.rows[*place].T)
+
+    def build(self, figure: Sheet) -> None:
+        parts: Any = figure.subfigures(2, height_ratios=[2.8, 1.7])
+        self.map_axes, self.front_axes = parts[0].subplots(1, 2, width_ratios=[1.15, 1])
+        self._build_map(self.map_axes)
+        self._build_front(self.front_axes)
+        ax = parts[1].subplots()
+        time, yaw, truth = self.traces[self.row, self["video"]]
+        self.line = self.moving(trace(ax, time, yaw, truth, label="this setting"))
+        self.line.set_marker("")
+        self.truth = self.moving(ax.lines[-1])
+        ax.set(title=self["video"], ylim=(np.nanmin(truth) - 15, np.nanmax(truth) + 15))
+        ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 1.5, 3, 4.5, 9, 10]))
+        legend(ax)
+        self.elastic(ax)
+        self._drawn = self._layout()
+
+    def _build_map(self, ax: Axes) -> None:
+        across, *up = self.mapped
+        self.colours = self.means[self["colour"]].to_numpy()
+        rows, columns = self.swept[up[0]] if up else [""], self.swept[across]
+        values = self.colours[self._cells()]
+        self.cells = self.moving(
+            plot.heat_map(ax, values, rows, columns, self["colour"], self.colours)
+        )
+        ax.set(title="Mean of the videos: click or drag", xlabel=across, ylabel="".join(up))
+        self.crosses = self.moving(ax.plot([], [], **plot.REFUSING)[0])
+        self.star = self.moving(ax.plot([], [], "*", color="white", mec=INK, ms=9, mew=0.7)[0])
+        self.cell_mark = self.moving(ax.plot([], [], **MARK)[0])
+
+        def clicked(x: float, y: float) -> None:
+            cells = self._cells()
+            self.choose(cells[*np.clip([round(y), round(x)], 0, np.subtract(cells.shape, 1))])
+
+        self.clickable(ax, clicked)
+
+    def _build_front(self, ax: Axes) -> None:
+        against = self["against"]
+        x, y = self.means[against].to_numpy(), self.means[JITTER].to_numpy()
+        cost = np.where(self.refusing, np.nan, -x if against == SWING else x)
+        plot.front(ax, x, y, choosing.front(cost, y), self.refusing)
+        ax.set(xlabel=against, ylabel=JITTER)
+        legend(ax)
+        self.dots = np.column_stack([x, y])
+        if not np.isfinite(x + y).any():
+            excuse = "too few labels in a row,\nor too little movement"
+            ax.text(0.5, 0.5, excuse, ha="center", va="center", transform=ax.transAxes)
+        self.dot_mark = self.moving(ax.plot([], [], **MARK)[0])
+
+        def clicked(*point: float) -> None:
+            gaps = np.hypot(*(ax.transData.transform(self.dots) - ax.transData.transform(point)).T)
+            if np.isfinite(gaps).any():
+                self.choose(int(np.nanargmin(gaps)))
+
+        self.clickable(ax, clicked)
+
+    def _layout(self) -> list:
+        return [self.mapped, self["colour"], self["against"], self["video"]]
+
+    def update(self) -> str:
+        if self._layout() != self._drawn:
+            self.rebuild()
+        row, cells = self.row, self._cells()
+        self.cells.set_array(self.colours[cells])
+        marked = {
+            self.crosses: self.refusing[cells],
+            self.star: cells == self.best_row,
+            self.cell_mark: cells == row,
+        }
+        for line, where in marked.items():
+            up, across = np.nonzero(where)
+            line.set_data(across, up)
+        self.dot_mark.set_data(self.dots[[row]].T)
+        _, yaw, truth = self.traces[row, self["video"]]
+        self.line.set_ydata(yaw)
+        self.truth.set_ydata(truth)
+
+        means = self.means.iloc[row]
+        known = [name for name in self.scores if np.isfinite(means[name])]
+        return "  ·  ".join(WORDS[name].format(means[name]) for name in known)
