@@ -64,6 +64,18 @@ def filmed(frames, path, size, megabits):
     return save(path, enlarged(), fps=30, options=options)
 
 
+def parts_and_copies(short, long):
+    """`long` is an hour of `short`, which lasts four seconds."""
+    track(short, end=0.1)
+    for label, video, start in ("four seconds", short, 2), ("an hour", long, 3598):
+        before = time.process_time()
+        track(video, start=start)
+        row(f"Tracking the last two seconds of {label}", time.process_time() - before, " CPU s")
+    command = [*WORKBENCH, "track", long, "--start", "1800", "--end", "1820"]
+    row("`workbench track` on 20 seconds from the middle of that hour", seconds(*command), " s")
+    row("The same with `--video`", seconds(*command, "--video", long.with_stem("copy")), " s")
+
+
 def main(folder):
     source = Path(os.environ["WORKBENCH_DATA"]) / "vidtimit/fadg0-head.mp4"
     frames = list(islice(open_clip(source), 200))
@@ -91,6 +103,8 @@ def main(folder):
     row(f"Peak memory for {minutes} minutes of 720p", long[1], " MB")
     row(f"Extra memory, {lengths}", long[1] - short[1], " MB", at_most=round(50 + long[2]))
     row(f"Time, {lengths}", long[0] / short[0], "×", at_most=11)
+
+    parts_and_copies(part, repeat(part, folder / "a.mp4", 900))
 
     batch = [repeat(part, folder / "0.mp4", 15)]
     batch += [shutil.copy(batch[0], folder / f"{i}.mp4") for i in range(1, 6)]

@@ -23,7 +23,7 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 _CLOCK = Fraction(1, 90000)
 _CODECS = {".mp4": "libx264", ".mov": "libx264", ".mkv": "libx264", ".webm": "libvpx-vp9"}
 _QUICK = {
-    "libx264": {"preset": "veryfast"},
+    "libx264": {"preset": "superfast"},
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8"},
 }
 
@@ -145,7 +145,7 @@ def write_csv(table: "pd.DataFrame", target: str | os.PathLike | IO[str]) -> Non
 def write_video(
     path: str | os.PathLike,
     frames: Iterable[np.ndarray],
-    times: Iterable[float] | float | None = None,
+    times: Iterable[float] | None = None,
     *,
     fps: float = 30,
     crf: int = 20,
@@ -154,12 +154,10 @@ def write_video(
 ) -> None:
     """Write RGB frames as H.264 (VP9 in a .webm) at `times` in seconds, or evenly at `fps`.
 
-    One number for `times` is taken as `fps`. A lower `crf` gives a better and larger file,
-    and `quick` a rougher one several times sooner. Players show the `title`.
-    Every frame is scaled to the size of the first, rounded up to even.
+    A lower `crf` gives a better and larger file, and `quick` a larger one sooner. Players show
+    the `title`. Every frame is scaled to the size of the first, rounded up to even.
     """
-    if times is None or not isinstance(times, Iterable):
-        fps = times or fps
+    if times is None:
         times = (number / fps for number in count())
     with atomic(path, "video") as scratch, av.open(f"file:{scratch}", "w") as container:
         codec = _CODECS[Path(path).suffix.lower()]

@@ -47,4 +47,4 @@ def save_copy(
     times = times - times[0]
     fps = (len(times) - 1) / times[-1] if times[-1] else 30
     pictures = (drawn(number, frame) for number, frame in enumerate(frames))
-    write_video(path, pictures, times, fps=fps, crf=23, quick=True, title=TITLE)
+    write_video(path, pictures, times, fps=fps, crf=24, quick=True, title=TITLE)
