@@ -1,11 +1,15 @@
 """The parts of a report that are not graphs. Whatever they are given stays text."""
 
+from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
+from io import StringIO
 from typing import Any
 
+import pandas as pd
 from IPython.display import HTML
 
+from workbench.media.output import write_csv
 from workbench.provenance import REFERENCES, gathered, made_with
 
 LOOK = "text-align: left; vertical-align: top; font-size: 14px; max-width: 48em"
@@ -26,6 +30,14 @@ def table(rows: Iterable[Sequence[Any]], header: Sequence[str] = ()) -> HTML:
     head, body = line(header, "th"), "".join(line(row, "td") for row in rows)
     start = '<table class="mathjax_ignore" style="table-layout: auto; margin-left: 0">'
     return HTML(f"{start}<thead>{head}</thead><tbody>{body}</tbody></table>")
+
+
+def download(rows: pd.DataFrame, name: str) -> HTML:
+    """A link that saves a table as a CSV file, which the page itself holds."""
+    csv = StringIO()
+    write_csv(rows, csv)
+    address = f"data:text/csv;base64,{b64encode(csv.getvalue().encode(errors='replace')).decode()}"
+    return HTML(f'<a download="{escape(name)}" href="{address}">Download {escape(name)}</a>')
 
 
 def provenance(rows: Iterable[Sequence[Any]], *methods: str) -> HTML:
