@@ -174,8 +174,7 @@ def read_pose(
     if model.kalman:
         vertical = for_vertical(model).run(model.filter, vertical, times)
     if model.average:
-        parts = [model.run(model.angle_filter, part, times) for part in vertical.T]
-        vertical = np.column_stack(parts)
+        vertical = model.averaged(vertical.T, times).T
     pitch, roll = pitch_and_roll(vertical)
     confidence = np.where(answered, confidence_of(head, responses), 0.0)
     return Pose(filtered.yaw, pitch, roll, filtered.raw, confidence, head)

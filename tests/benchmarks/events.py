@@ -13,9 +13,10 @@ from data.render.gestures import film
 from data.render.people import random_person
 from tests.benchmarks.table import heading, row
 from tests.benchmarks.yaw import true_angles
+from workbench.evaluation.study import ANGLES, study
 from workbench.yaw.events import Curve, Stroke, find_events
 
-SEEDS = range(8000, 8024)  # the thresholds were chosen on people numbered from 7000
+SEEDS = range(9000, 9024)  # the thresholds were chosen on people numbered from 7000 and 8000
 
 
 def paired(found, true):
@@ -72,6 +73,15 @@ def biwi(data):
         row(f"{kind}s, {whose}", count)
 
 
+def ranges(data):
+    heading("BIWI: the error of each video's range of motion")
+    found = study([(video, true_angles(video)) for video in sorted(data.glob("biwi/*.mp4"))])
+    for angle in ANGLES:
+        errors = found.agreement(angle)["range_error_deg"].abs()
+        row(f"{angle}, median", errors.median(), "°")
+        row(f"{angle}, largest", errors.max(), "°")
+
+
 def speed(folder):
     heading("Finding events, one core")
     track = wb.track(folder / f"{SEEDS[1]}.mp4")
@@ -86,4 +96,5 @@ if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         scripted(Path(scratch))
         speed(Path(scratch))
-    biwi(Path(os.environ["WORKBENCH_DATA"]))
+    for benchmark in biwi, ranges:
+        benchmark(Path(os.environ["WORKBENCH_DATA"]))

@@ -44,6 +44,11 @@ def test_a_shake_that_moves_the_pitch_a_little_is_no_nod():
     assert find_events(TIME, swing(3, 3, 2, 15), swing(3, 3, 2, 4))["kind"].tolist() == ["shake"]
 
 
+def test_a_small_wobble_near_profile_is_no_shake():
+    for yaw, degrees, count in (40, 4, 1), (70, 4, 0), (70, 10, 1):
+        assert len(find_events(TIME, yaw + swing(3, 3, 2, degrees), STILL)) == count
+
+
 def test_a_hesitation_joins_two_strokes_and_a_rest_parts_them():
     for rest, amplitudes in (0.0, [60]), (0.5, [30, 30]):
         found = find_events(TIME, turn(1, 0.6, 30) + turn(1.6 + rest, 0.6, 30), STILL)

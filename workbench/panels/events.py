@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from matplotlib.ticker import MaxNLocator
 
 from workbench.evaluation.measured import Truth
 from workbench.media.output import write_csv
@@ -68,6 +69,9 @@ class EventFinder(Scrubber):
     def build(self, figure: Sheet) -> None:
         super().build(figure)
         trace: Any = self.yaw.axes
+        trace.yaxis.set_major_locator(MaxNLocator(5))
+        trace.autoscale(axis="y")  # a nod is small beside the whole range of yaw
+        self.elastic(trace)
         self.spans = Spans(trace)
         legend(trace)
         for band in self.spans.bands.values():

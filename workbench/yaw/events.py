@@ -17,10 +17,12 @@ from workbench.errors import check_number
 TURN, SHAKE, NOD = 15.0, 5.0, 4.0  # the least amplitudes, in degrees
 SPEED = 15.0  # the least peak speed of a stroke, in degrees a second
 
-REST = 12.0  # degrees a second; a slower head may only be swaying
+REST = 10.0  # degrees a second; a slower head may only be swaying
 PAUSE = 0.15  # seconds; a head that rests for longer has finished its movement
 QUICK = 0.7  # seconds; a longer stroke is no part of a shake or a nod
 ALIKE = 4  # nor is one that is this many times wider or narrower than the one before
+PROFILE = 60.0  # degrees of yaw, past which the estimates of a real head wobble by themselves
+WOBBLE = 3  # so a shake or a nod must be this many times wider there
 STEP = 1 / 30  # seconds either side of a frame, over which its speed is measured
 GAP = 0.25  # seconds without an answer; no event reaches across more
 
@@ -47,6 +49,7 @@ class Curve:
     def __init__(self, time: np.ndarray, angle: np.ndarray) -> None:
         self.time, self.angle = time, angle
         self.velocity = (self.at(time + STEP) - self.at(time - STEP)) / (2 * STEP)
+        self.blur = max(STEP, np.median(np.diff(time)))  # seconds by which that widens a peak
 
     def at(self, times: np.ndarray | list[float]) -> np.ndarray:
         return np.interp(times, self.time, self.angle)
@@ -107,24 +110,25 @@ def movements(
     yaw: Curve, pitch: Curve, least: dict[str, float], speed: float
 ) -> Iterator[tuple[str, Stroke]]:
     """Each event's kind and span."""
+
+    def swings(whole: Stroke, curve: Curve, other: Curve, kind: str) -> bool:
+        """Whether a movement is wide enough, and wider than what the other angle does meanwhile."""
+        sideways = abs(yaw.angle[yaw.frames(whole)].mean()) > PROFILE
+        needed = least[kind] * (WOBBLE if sideways else 1)
+        return curve.amplitude(whole) >= max(needed, other.amplitude(whole))
+
     for run in runs(yaw, speed):
-        if len(run) >= 3 and swings(run, yaw, pitch, least["shake"]):
+        if len(run) >= 3 and swings(joined(run), yaw, pitch, "shake"):
             yield "shake", joined(run)
         else:
             yield from (("turn", each) for each in run if yaw.amplitude(each) >= least["turn"])
     for run in runs(pitch, speed):
-        if len(run) >= 2 and swings(run, pitch, yaw, least["nod"]):
+        if len(run) >= 2 and swings(joined(run), pitch, yaw, "nod"):
             yield "nod", joined(run)
 
 
 def joined(run: list[Stroke]) -> Stroke:
     return run[0]._replace(end=run[-1].end)
-
-
-def swings(run: list[Stroke], curve: Curve, other: Curve, least: float) -> bool:
-    """Whether a run is wide enough, and wider than what the other angle does meanwhile."""
-    whole = joined(run)
-    return curve.amplitude(whole) >= max(least, other.amplitude(whole))
 
 
 def runs(curve: Curve, speed: float) -> list[list[Stroke]]:
@@ -165,8 +169,9 @@ def peaks(curve: Curve, sign: int, speed: float) -> list[Stroke]:
     _, rest, *edges = scipy.signal.peak_widths(onward, tops, 1, bases)
     starts, ends = np.interp(edges, np.arange(len(curve.time)) + 1, curve.time)
 
-    # Sway hides a stroke's slow ends. Take its peak for a triangle, and carry the sides down to 0.
-    hidden = np.minimum((ends - starts) / 2 * rest / above_rest[tops], PAUSE)
-    hidden -= STEP / 2  # by which measuring the speed has widened the peak
+    # A smooth stroke gathers speed as the square of time, so its ends are hidden below the rest.
+    widths = ends - starts
+    hidden = np.minimum(widths / 3 * np.sqrt(rest / onward[tops]), PAUSE)
+    hidden -= np.minimum(curve.blur, widths / 3)
     starts, ends = np.clip([starts - hidden, ends + hidden], curve.time[0], curve.time[-1])
     return [Stroke(start, end, sign) for start, end in zip(starts, ends, strict=True)]
