@@ -12,6 +12,7 @@ def folder(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("video")
     (tmp_path / "Ann/1.csv").write_text("frame,yaw_deg,person\n0,5,Ann\n")
+    (tmp_path / "Ann/2.csv").write_text("frame,time_s,yaw_deg,yaw_raw_deg\n0,0,1,1\n")
     (tmp_path / "all.csv").write_text("video,frame,yaw\nBo/1.mp4,0,7\n2.MOV,0,8\n")
     return tmp_path
 
@@ -20,7 +21,7 @@ def yaws(videos):
     return [None if video.labels is None else video.labels["yaw_deg"].item() for video in videos]
 
 
-def test_a_folders_videos_have_the_tables_beside_them(folder):
+def test_a_folders_videos_have_the_tables_beside_them_but_not_the_trackers_own(folder):
     videos = labelled_videos(str(folder / "Ann"))
     assert [(video.name, video.person) for video in videos] == [("1.mp4", "Ann"), ("2.MOV", "")]
     assert yaws(videos) == [5, None]

@@ -118,7 +118,8 @@ def _one(name: str, video: Any, shared: pd.DataFrame | None) -> LabelledVideo:
             "or wb.measure(video, labels)"
         )
     if labels is None:
-        labels = found.labels if found.labels is not None else _labels_of(found.path, shared)
+        own = found.labels is not None and shared is None
+        labels = found.labels if own else _labels_of(found.path, shared)
     table = read_labels(labels) if isinstance(labels, str | PathLike) else labels
     person = found.person or _person_in(table)
     return replace(found, name=name or found.name, labels=table, person=person)
@@ -129,9 +130,17 @@ def _labels_of(path: Path | None, shared: pd.DataFrame | None) -> Truth:
     if path is None:
         return shared
     if shared is None:
-        return next(filter(Path.is_file, map(path.with_suffix, TABLES)), None)
+        return next(filter(_holds_labels, map(path.with_suffix, TABLES)), None)
     rows = rows_of(path, shared)
     return rows if len(rows) else None
+
+
+def _holds_labels(table: Path) -> bool:
+    """Whether a file is there, and is not the tracker's own answers, which it would agree with."""
+    if not table.is_file():
+        return False
+    with local_file(table).open("rb") as file:
+        return b"yaw_raw_deg" not in file.read(100)
 
 
 def _person_in(labels: Truth) -> str:

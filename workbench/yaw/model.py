@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -148,7 +148,9 @@ class YawModel:
 
     def fit_views(self, views: Views) -> "YawModel":
         """`fit` to labelled pictures, through this model's own crop and sample."""
-        return replace(self.fit(self.samples(views.images), views.yaw), views=views)
+        own = self.crop in stages.OWN.values()  # a user's crop may not give the same heads again
+        heads = _heads_in(views, self.crop) if own else None
+        return replace(self.fit(self.samples(views.images, heads), views.yaw), views=views)
 
     def fit_regressor(self, responses: np.ndarray, yaw: np.ndarray) -> "YawModel":
         """Fit the regressor alone, to responses (n, k) and their yaw (n,)."""
@@ -211,11 +213,11 @@ class YawModel:
             raise InputError(f"the crop gave {found!r:.60}; return the head's x, y, size, or None")
         return Head(Box(*map(float, found))) if np.isfinite(found).all() else None
 
-    def samples(self, images: Iterable[np.ndarray]) -> np.ndarray:
-        """The sample (n, ...) of each picture; all NaN where no head is found."""
+    def samples(self, images: Iterable[np.ndarray], heads: list | None = None) -> np.ndarray:
+        """The sample (n, ...) of each picture's head, found here if not given; NaN with no head."""
         samples = []
-        for image in images:
-            head = self.find(image)
+        for number, image in enumerate(images):
+            head = self.find(image) if heads is None else heads[number]
             samples.append(self.call(self.sample, image, head) if head else np.nan)
         return np.array(np.broadcast_arrays(*samples), float)
 
@@ -303,6 +305,12 @@ class YawModel:
                 f"{path}: damaged, or not a yaw model; make one with `workbench train`"
             ) from error
         return model
+
+
+@lru_cache(2)
+def _heads_in(views: Views, crop: stages.Crop) -> list[Head | None]:
+    """Finding the heads is the slow part of fitting, and a sweep fits many times."""
+    return list(map(YawModel(crop=crop).find, views.images))
 
 
 # The default method, unfitted. Paper A's is `YawModel()`.
