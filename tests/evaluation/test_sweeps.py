@@ -124,6 +124,17 @@ def test_stages_have_names_that_tell_them_apart(measured):
     assert table["filter"].tolist() == ["kalman_filter", "<lambda>", "<lambda> (2)"]
 
 
+def test_a_filter_that_changes_its_input_spoils_no_other_row_and_a_wrong_shape_is_refused(measured):
+    def spoiling(z, times):
+        z[:], times[:] = z[::-1].copy(), 0
+        return z
+
+    both = wb.sweep(measured[0], filter=[spoiling, kalman_filter])
+    assert both["error (°)"][1] == wb.sweep(measured[0], filter=kalman_filter)["error (°)"][0]
+    with pytest.raises(wb.InputError, match="<lambda> must return the shape"):
+        wb.sweep(measured[0], filter=lambda z, _: z[1:])
+
+
 def test_the_model_is_the_one_that_measured_the_videos(folder, paper, passes):
     video = wb.measure(folder / "0.mp4", folder / "0.csv", paper)
     (row,) = wb.sweep(video).to_dict("records")
@@ -131,6 +142,7 @@ def test_the_model_is_the_one_that_measured_the_videos(folder, paper, passes):
     assert row["error (°)"] == pytest.approx(mean_error(video.track.yaw, video.truth))
 
 
+@pytest.mark.filterwarnings("ignore:.*no head found")
 def test_memory_does_not_hold_the_frames(paper):
     video, middle = datasets.load("b01-1"), paper.tuned(crop=lambda image: (360, 240, 300))
     tracemalloc.start()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -272,8 +272,14 @@ class YawModel:
 
     def run(self, stage: stages.Filter, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         """Pass a filter a copy of the frames that have values. The others stay NaN."""
-        filtered = kalman.skipping_gaps(partial(self.call, stage), np.array(values), times.copy())
-        return np.asarray(filtered, float)
+
+        def checked(values: np.ndarray, times: np.ndarray) -> np.ndarray:
+            filtered = np.asarray(self.call(stage, values.copy("K"), times.copy()), float)
+            if filtered.shape != values.shape:
+                raise InputError(f"{stages.written(stage)} must return the shape that it is given")
+            return filtered
+
+        return kalman.skipping_gaps(checked, values, times)
 
     def call(self, stage: Callable, *arguments: Any) -> Any:
         """Call a stage, adding the settings that it names."""
