@@ -75,3 +75,12 @@ def test_a_saved_model_is_known_and_a_trained_one_is_not_called_the_default(tmp_
 )
 def test_only_the_named_folders_are_taken_out(text, public):
     assert provenance.without_folders(text, [Path("/data/ann lee"), Path("/")]) == (public or text)
+
+
+def test_a_notebooks_models_and_clips_are_found_among_its_variables():
+    room, tuned = wb.datasets.load("room"), wb.default_model().tuned(eta=0.02)
+    tracks = [wb.track(room.clip[:3], fps=30, model=tuned)] * 2
+    variables = {"_": wb.default_model("templates"), "room": room, "tracks": tracks, "n": [1]}
+    rows, (_, first, second) = provenance.gathered(__file__, variables | {"blank": wb.YawModel()})
+    assert [value.split()[0] for role, value in rows if role == "Input"] == ["room.mp4"]
+    assert re.match("For YawModel: .*Sobel", first) and re.match("For tracks: .*η = 0.02", second)

@@ -205,24 +205,37 @@ def _factorizing(model: TurnModel) -> str:
 
 
 def gathered(notebook: str, variables: dict[str, Any]) -> tuple[list[Row], list[str]]:
-    """The rows and the methods for the clips, tracks and panels among a notebook's variables."""
-    files: dict[Path, None] = {}
+    """The rows and the methods for the clips, models, tracks and panels among some variables."""
+    files: list[Path] = []
     holders: dict[tuple[tuple[Row, ...], str], list[str]] = {}  # the names that share a model
-    seen = set()
-    for name, value in sorted(variables.items(), key=lambda pair: pair[0].startswith("_")):
-        if not type(value).__module__.startswith("workbench.") or id(value) in seen:
-            continue
-        seen.add(id(value))
+    for name, value in _our_objects(variables):
         clip, model = getattr(value, "clip", value), getattr(value, "model", value)
         if isinstance(clip, Clip) and clip.path and clip.path.exists():
-            files[clip.path] = None
+            files.append(clip.path)
         if isinstance(model, TurnModel) or (isinstance(model, YawModel) and len(model.templates)):
             words = methods(model, photos=bool(getattr(clip, "files", None)))
-            label = type(value).__name__ if name.startswith("_") else name  # IPython's _ and _3
-            holders.setdefault((tuple(settings(model)), words), []).append(label)
-    rows = inputs(notebook, role="Notebook") + inputs(*files)
+            holders.setdefault((tuple(settings(model)), words), []).append(name)
+    rows = inputs(notebook, role="Notebook") + inputs(*dict.fromkeys(files))
     paragraphs = [f"The results were computed by running {Path(notebook).name} with {software()}."]
     for (own, words), names in holders.items():
-        rows += [*own, ("Held by", ", ".join(names))]
-        paragraphs.append(f"For {', '.join(names)}: {words}" if len(holders) > 1 else words)
+        named = ", ".join(dict.fromkeys(names))
+        rows += [*own, ("Held by", named)]
+        paragraphs.append(f"For {named}: {words}" if len(holders) > 1 else words)
+    if holders:
+        rows += [("Check", "The notebook held these models at its end. It may not have used each.")]
     return rows, paragraphs
+
+
+def _our_objects(variables: dict[str, Any]) -> list[tuple[str, Any]]:
+    """This package's objects, alone or in a list or a dict, each once and with a name."""
+    found: dict[int, tuple[str, Any]] = {}
+    for name, held in variables.items():
+        held = list(held.values()) if isinstance(held, dict) else held
+        for value in held if isinstance(held, list) else [held]:
+            if not type(value).__module__.startswith("workbench."):
+                continue
+            if name.startswith("_") or name == "Out":  # where IPython keeps what cells have shown
+                found.setdefault(id(value), (type(value).__name__, value))
+            else:
+                found[id(value)] = name, value
+    return list(found.values())

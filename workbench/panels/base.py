@@ -229,11 +229,9 @@ class Panel:
             lines = [without_folders(line) for line in (*self.warnings, self.readout)]
             pixels = captioned(self.figure, lines)
             alt = ". ".join(filter(None, [self.figure.description(), *lines]))
-        return style.bundle(
-            pixels, f"<{type(self).__name__}>", alt=alt, settings=self._settings_text()
-        )
+        return style.bundle(pixels, f"<{type(self).__name__}>", alt=alt, settings=self._arguments())
 
-    def _settings_text(self) -> str:
+    def _arguments(self) -> str:
         """The controls' numbers, switches and choices, as the arguments of `set`."""
         plain = {n: v for n, v in self.values.items() if isinstance(v, Real | str) and v != ""}
         forms = {n: f"{v:.4g}" if isinstance(v, float) else repr(v) for n, v in plain.items()}
