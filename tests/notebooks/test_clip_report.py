@@ -1,11 +1,12 @@
 import re
+from base64 import b64decode
 
 import numpy as np
 from bs4 import BeautifulSoup
 from PIL import Image
 
 import workbench as wb
-from workbench import datasets
+from workbench import cli, datasets
 from workbench.media.output import write_video
 from workbench.reports.making import report
 
@@ -42,3 +43,22 @@ def test_a_point_picks_the_person_and_the_page_says_when_they_were_lost(tmp_path
     assert "BIWI" in words and "The model used here differs" in words
     assert re.search(rf"{wb.__version__}.*two.mp4.*mine.npz.*eta = 0.0002.*η = 0.0002", words)
     assert not [image for image in page.select("img") if "in the section" in image["alt"]]
+
+
+def test_two_videos_make_a_study_whose_names_stay_text(tmp_path):
+    (folder := tmp_path / "patients").mkdir()
+    frames = [frame[::2, ::2] for frame in datasets.load("room").clip[:10]]
+    names = ["$a_$ &lt;b.mp4", "=c.mp4", "broken.mp4"]
+    for name in names[:2]:
+        write_video(folder / name, frames)
+    (folder / "=c.csv").write_text("frame,yaw_deg\n0,0\n4,3\n9,8\n")
+    (folder / "broken.mp4").write_text("no video")
+    output = tmp_path / "study.html"
+    assert cli.main(["report", *(str(folder / name) for name in names), "-o", str(output)]) == 0
+
+    page = BeautifulSoup(output.read_text(encoding="utf-8"), "html.parser")
+    words = page.main.get_text(" ")
+    assert page.title.string == "Head movement in 2 recordings" and wb.__version__ in words
+    assert names[0] in words and "broken.mp4: it is left out" in words and "=c.csv" in words
+    table = b64decode(page.select_one("a[download]")["href"].partition(",")[2]).decode()
+    assert "\n'=c.mp4," in table and "patients" not in str(page) + table

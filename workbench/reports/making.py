@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -82,7 +83,8 @@ def report(
 def read(path: Path) -> NotebookNode:
     """A Python notebook, of any version of the format."""
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        with warnings.catch_warnings(action="ignore"):  # of the cells' ids, which it mends
+            notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
         nbformat.validate(notebook, relax_add_props=True)
     except Exception as error:  # JSON, Unicode and nbformat each fail in their own ways
         raise InputError(f"{path}: damaged, or not a notebook; save it from JupyterLab") from error
