@@ -45,7 +45,7 @@ from workbench.panels.tuners import FilterTuner, RBFNTuner
 from workbench.plots import style
 
 TAKE = "b01-1"  # 720x480 at 30 frames a second
-END_TO_END = {"risk", "step"}  # sliders on which a single step may change no pixel
+END_TO_END = {"risk", "step", "EventFinder"}  # where a single step may change no pixel
 EVENTS = ["turn", "shake", "nod", "speed"]
 STRESSES = ["shift_right", "shift_up", "pitch", "roll", "spotlight", "noise"]
 
@@ -235,7 +235,7 @@ def sliders(lab, names):
     page.evaluate(HELPERS)
     for name in names:
         for slider in PANELS[name][1]:
-            wide = slider in END_TO_END
+            wide = not END_TO_END.isdisjoint([name, slider])
             ours = np.median(page.locator(f".ours-{name}-{slider}").evaluate(SLIDE, [9, wide]))
             peer = np.median(page.locator(f".peer-{name}-{slider}").evaluate(SLIDE, [3, wide]))
             row(f"{name}, {slider}", ours, " ms", at_most=50)

@@ -39,6 +39,7 @@ def test_refusing_the_worst_frames_never_wins(seed):
 def test_a_video_with_no_answer_or_no_row_counts_against_a_setting():
     table = table_of([[1, np.nan], [20, 20]], [[100, 0], [100, 100]])
     assert best(table)["bases"] == best(table.dropna())["bases"] == 1
+    assert held_out(table.dropna())["error (°)"].isna().tolist() == [False, True]
 
 
 @given(seeds)

@@ -79,7 +79,8 @@ def held_out(
         videos = others if chosen_on is None else chosen_on
         if videos and set(videos) <= set(others):
             setting = _least(cost[videos])
-            rows.append(own.merge(pd.DataFrame([setting])))
+            wanted = own[["video", "person"]].drop_duplicates().assign(**setting)
+            rows.append(own.merge(wanted, how="right"))  # NaN where the table lacks that row
     if not rows:
         raise InputError("nobody is left to score on; choose on some people's videos, not all")
     return pd.concat(rows, ignore_index=True)

@@ -1,6 +1,6 @@
 """Every combination of some settings, and a model for each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 from numbers import Real
@@ -53,6 +53,11 @@ def combinations(choices: Mapping[str, Mapping]) -> list[Setting]:
     return [dict(zip(choices, shown, strict=True)) for shown in product(*choices.values())]
 
 
+def values_of(choices: Mapping[str, Mapping], setting: Setting, names: Container) -> dict[str, Any]:
+    """What some of the names in a setting stand for, as arguments for `tuned`."""
+    return {name: choices[name][shown] for name, shown in setting.items() if name in names}
+
+
 class Grid:
     """`settings` lists every combination of the values given, and `models` has the model of each.
 
@@ -72,32 +77,32 @@ class Grid:
                 self.choices.setdefault(switch, {True: True})
         self.settings = combinations(self.choices)
 
-        self._made: dict[tuple, Any] = {}
+        self._takes: dict[tuple, set[str]] = {}  # by the stages and switches
+        self._made: dict[tuple, Any] = {}  # models, by the changes made so far
         used = [self._with_effect(setting) for setting in self.settings]
-        if idle := set(settings).difference(*used):
-            self._base(self.settings[0]).tuned(**self._values(self.settings[0], idle | SHAPING))
+        if idle := set(settings).difference(*used):  # `tuned` refuses these, and says why
+            first = self.settings[0]
+            self._base(first).tuned(**values_of(self.choices, first, idle | SHAPING))
         self.models = [self._tuned(*pair) for pair in zip(self.settings, used, strict=True)]
 
     def _base(self, setting: Setting) -> YawModel | TurnModel:
         return self.bases[setting.get("model")]
 
-    def _values(self, setting: Setting, names: set[str]) -> dict[str, Any]:
-        return {name: self.choices[name][setting[name]] for name in setting if name in names}
-
     def _with_effect(self, setting: Setting) -> set[str]:
         """The names in a setting that its model takes, once its stages are in place."""
-        key = "tunable", *(setting[name] for name in setting if name in {"model", *SHAPING})
-        if key not in self._made:
+        key = tuple(shown for name, shown in setting.items() if name in {"model", *SHAPING})
+        if key not in self._takes:
             base = self._base(setting)
             unfitted = replace(base, templates=np.empty(0)) if isinstance(base, YawModel) else base
-            stages = self._values(setting, SHAPING.intersection(base.tunable))
-            self._made[key] = set(setting).intersection(unfitted.tuned(**stages).tunable)
-        return self._made[key]
+            stages = values_of(self.choices, setting, SHAPING.intersection(base.tunable))
+            self._takes[key] = set(setting).intersection(unfitted.tuned(**stages).tunable)
+        return self._takes[key]
 
     def _tuned(self, setting: Setting, names: set[str]) -> YawModel | TurnModel:
+        """A setting's model, with only those `names`, made step by step."""
         model, key = self._base(setting), [setting.get("model")]
         for step in [*STEPS, names.difference(*STEPS, LAST_STEP), LAST_STEP]:
-            if changes := self._values(setting, step & names):
+            if changes := values_of(self.choices, setting, step & names):
                 key += [(name, setting[name]) for name in changes]
                 if tuple(key) not in self._made:
                     self._made[tuple(key)] = model.tuned(**changes)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import InputError, check_number
-from workbench.evaluation.grids import combinations, options
+from workbench.evaluation.grids import Setting, combinations, options, values_of
 from workbench.evaluation.takes import People, Take, Takes, fitted_descriptor
 from workbench.recognition.descriptor import Strangers, default_recogniser
 from workbench.recognition.door import RISK, Look, Match, decide, looks
@@ -156,29 +156,25 @@ def sweep(faces: Takes, method: str = "paper", **settings: Any) -> pd.DataFrame:
     and of the share that would be let in as a stranger, since either alone is won by a fixed door.
     """
     choices = {name: options(name, values) for name, values in settings.items()}
-    tests = ("angles", "mismatch", "day", "seed")
-    stages = {name: choices[name] for name in choices if name not in (*tests, "threshold")}
+    arguments = {"angles", "mismatch", "day", "seed"}
+    stages = choices.keys() - arguments - {"threshold"}
+
+    def key(setting: Setting, names: set[str]) -> str:
+        return str({name: shown for name, shown in setting.items() if name in names})
+
     variants = Takes(faces.people)  # so that the user's own stay as they are
     variants[method], variants.methods[method] = faces[method], faces.methods[method]
-    variants.add(
-        **{
-            str(shown): faces.methods[method].tuned(
-                **{name: stages[name][shown[name]] for name in shown}
-            )
-            for shown in combinations(stages)
-        }
-    )
+    tuned, grid = faces.methods[method].tuned, combinations(choices)
+    variants.add(**{key(each, stages): tuned(**values_of(choices, each, stages)) for each in grid})
 
     tables, results = [], {}
-    for shown in combinations(choices):
-        values = {name: choices[name][shown[name]] for name in shown}
-        key = str({name: shown[name] for name in shown if name != "threshold"})
-        if key not in results:
-            variant = str({name: shown[name] for name in stages})
-            given = {name: values[name] for name in tests if name in values}
-            results[key] = evaluate(variants, variant, **given)
-        errors = results[key].errors_by_take(values.get("threshold"))
-        tables.append(pd.concat([pd.DataFrame(shown, errors.index), errors], axis=1))
+    for setting in grid:
+        test = key(setting, stages | arguments)  # Thresholds share one test.
+        if test not in results:
+            given = values_of(choices, setting, arguments)
+            results[test] = evaluate(variants, key(setting, stages), **given)
+        errors = results[test].errors_by_take(**values_of(choices, setting, {"threshold"}))
+        tables.append(pd.DataFrame(setting, errors.index).join(errors))
     return pd.concat(tables, ignore_index=True)
 
 
