@@ -1,4 +1,4 @@
-"""Film three panels in real JupyterLab, for the top of the README.
+"""Film five panels in real JupyterLab, for the top of the README.
 
 python -m tests.notebooks.animation
 """
@@ -14,15 +14,16 @@ from tests.panels.browser import jupyterlab
 
 SIZE = (864, 600)
 CELLS = [
-    """from workbench import datasets
-from workbench.evaluation.yaw import paper_model
-from workbench.panels.rotation import RotationTuner
-from workbench.panels.scrubber import Scrubber
-from workbench.panels.tuners import FilterTuner
-room, video, take = map(datasets.load, ["room", "a-training", "b02-1"])""",
-    "Scrubber(room.clip, room.yaw)",
-    "FilterTuner(video.clip, video.yaw, paper_model())",
-    "RotationTuner(take.clip, take.yaw)",
+    """import numpy as np
+from workbench import datasets, default_model, panels
+room, video, take, talk = map(datasets.load, ["room", "a-training", "b02-1", "gestures"])
+paper, grid = default_model("templates"), dict(eta=np.logspace(-8, -3, 11), beta=np.arange(10) / 10)
+""",
+    "panels.Scrubber(room.clip, room.yaw)",
+    "panels.FilterTuner(video.clip, video.yaw, paper)",
+    "panels.RotationTuner(take.clip, take.yaw)",
+    "panels.SweepMap(video, model=paper, **grid)",
+    "panels.EventFinder(talk.clip)",
 ]
 CENTRE = "box => box.scrollIntoView({block: 'center'})"
 WATCH = """box => {
@@ -70,17 +71,27 @@ def drag(panel, shares):
     return pictures
 
 
+def click(panel, shares):
+    """Click the panel's picture at these shares of its width and height."""
+    panel.evaluate(CENTRE)
+    box = panel.locator("canvas").bounding_box()
+    places = (np.array(shares) * (box["width"], box["height"]) + (box["x"], box["y"])).tolist()
+    return film(panel, lambda place: panel.page.mouse.click(*place), places)
+
+
 if __name__ == "__main__":
     with TemporaryDirectory() as folder, jupyterlab(Path(folder)) as lab:
         page = lab.run(*CELLS)
-        page.locator(".wb-screen canvas").nth(2).wait_for()
+        page.locator(".wb-screen canvas").last.wait_for()
         page.add_style_tag(content="* { outline: none !important }")
         page.wait_for_timeout(3000)
-        scrubber, filters, rotation = page.locator(".wb-panel").all()
+        scrubber, filters, rotation, sweep, events = page.locator(".wb-panel").all()
         first, *rest = (
-            *play(scrubber, range(20, 200, 4)),
+            *play(scrubber, range(20, 150, 4)),
             *drag(filters, np.linspace(0.95, 0.05, 22).tolist()),
-            *play(rotation, range(10, 120, 4)),
+            *play(rotation, range(10, 120, 5)),
+            *[p for p in click(sweep, np.linspace((0.1, 0.1), (0.36, 0.45), 7)) for _ in range(3)],
+            *play(events, range(410, 570, 5)),
         )
     path = Path(__file__).parents[2] / "docs/workbench.gif"
     first.save(path, save_all=True, append_images=rest, duration=120, loop=0, optimize=True)
