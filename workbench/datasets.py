@@ -15,7 +15,8 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import InputError
-from workbench.media.clips import Clip, open_clip
+from workbench.media.base import Clip
+from workbench.media.clips import open_clip
 from workbench.media.inputs import is_video
 from workbench.media.pictures import read_picture
 from workbench.resources import shipped

@@ -12,7 +12,8 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.heads.boxes import Box
-from workbench.media.clips import Clip, open_clip
+from workbench.media.base import Clip
+from workbench.media.clips import open_clip
 from workbench.observing import Point
 from workbench.recognition import enrolment, networks, store
 from workbench.recognition.descriptor import Recogniser, recogniser_of

@@ -12,7 +12,7 @@ from workbench.errors import InputError, check_number
 from workbench.heads.boxes import Head, combine, to_grey
 from workbench.heads.finder import HeadFinder
 from workbench.heads.follow import Follower
-from workbench.media.clips import Clip, Pixels
+from workbench.media.base import Clip, Pixels
 from workbench.recognition.descriptor import default_recogniser
 from workbench.recognition.views import upright_crop
 from workbench.yaw import stages

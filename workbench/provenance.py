@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.media.clips import Clip
+from workbench.media.base import Clip
 from workbench.rotation.turn import OURS, PAPER, TurnModel
 from workbench.tracking import default_model
 from workbench.yaw import stages

@@ -11,7 +11,8 @@ import numpy as np
 from workbench import datasets
 from workbench.errors import InputError
 from workbench.heads.boxes import Head, combine
-from workbench.media.clips import Clip, open_clip
+from workbench.media.base import Clip
+from workbench.media.clips import open_clip
 from workbench.observing import Observations, Point, check_point, observe
 from workbench.resources import shipped
 from workbench.results import Estimate, Track, track_of

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.stats import siegelslopes
 
 from workbench.errors import InputError
-from workbench.media.clips import Clip
+from workbench.media.base import Clip
 from workbench.media.output import check_output
 from workbench.media.truth import check_sign, labelled_clips, lay_over
 from workbench.tracking import Model, default_model, track, yaw_model

@@ -7,15 +7,20 @@ import os
 import time
 import warnings
 from collections import defaultdict
+from dataclasses import replace
 from itertools import permutations, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import workbench as wb
+from data.render import cast
+from data.render.people import random_person
+from data.render.sets import take_scene
 from tests.benchmarks import dlib_peer
 from tests.benchmarks.table import heading, row
 from workbench import datasets
@@ -74,6 +79,29 @@ def rendered():
     share("Strangers accepted", [door.knock(each[1]).name is not None for each in strangers])
     twins = datasets.people().query("lookalike.notna()").index.intersection(list(people))
     let_in = [Entrance(faces, without=who).knock(people[who][1]).name is not None for who in twins]
+    share("Strangers accepted whose look-alike is enrolled", let_in, at_most=34)
+
+
+def new_pair(number):
+    """The faces of two new look-alikes, who are filmed as the bundled takes are."""
+    first, second = f"c{number}", f"d{number}"
+    traits = vars(random_person(5000 + number)) | {"glasses": "none"}
+    with (
+        patch.dict(cast.CAST, {first: [traits[name] for name in cast.TRAITS]}),
+        patch.dict(cast.LOOKALIKES, {second: first}),
+    ):
+        scenes = [take_scene(f"{who}-1", who) for who in (first, second)]
+    sparse = [replace(each, poses=each.poses[::8], lights=each.lights[::8]) for each in scenes]
+    return [find_faces(list(scene.frames()), fps=4) for scene in sparse]
+
+
+def new_lookalikes(pairs):
+    heading("Recognition, new rendered look-alikes, each pair among the 18 bundled people")
+    recogniser, bundled = default_recogniser(), datasets.takes()
+    crowd = {who: recogniser.describe(find_faces(bundled[who][1].source)) for who in bundled}
+    described = [[*map(recogniser.describe, pair)] for pair in pairs]
+    visits = [visit for pair in described for visit in permutations(pair)]
+    let_in = [name_of(recogniser, crowd | {"twin": a}, b) is not None for a, b in visits]
     share("Strangers accepted whose look-alike is enrolled", let_in, at_most=34)
 
 
@@ -234,6 +262,7 @@ if __name__ == "__main__":
     with threadpool_limits(1), TemporaryDirectory() as folder:
         both = {"built in": default_recogniser(), "dlib": Recogniser.of(dlib_peer.descriptor)}
         rendered()
+        new_lookalikes([*map(new_pair, range(20))])
         everyday(data, "lfw", both)
         everyday(data, "cfp", both)
         crowd(data)

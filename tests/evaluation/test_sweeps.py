@@ -12,8 +12,8 @@ from workbench.evaluation.rotation import true_turn
 from workbench.evaluation.yaw import scores
 from workbench.heads.boxes import crop
 from workbench.heads.edges import edge_crop
-from workbench.media.clips import Video
 from workbench.media.output import write_video
+from workbench.media.video import Video
 from workbench.rotation import OURS, PAPER, TurnModel, outliers
 from workbench.rotation.factorization import plane_angle, signed_yaw
 from workbench.yaw.kalman import kalman_filter

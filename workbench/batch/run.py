@@ -16,7 +16,7 @@ from tqdm.auto import tqdm
 
 from workbench.batch.workers import Result, run_here, run_on
 from workbench.errors import InputError
-from workbench.media.clips import check_span
+from workbench.media.base import check_span
 from workbench.media.output import atomic, check_output, make_folder, write_csv
 from workbench.media.pictures import list_pictures
 from workbench.resources import shipped

@@ -17,7 +17,7 @@ import psutil
 from workbench.errors import InputError
 
 if TYPE_CHECKING:
-    from workbench.media.clips import Clip
+    from workbench.media.base import Clip
     from workbench.results import Track
 
 CRASHED = "its worker crashed, perhaps for lack of memory; try it alone"

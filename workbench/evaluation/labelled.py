@@ -12,7 +12,7 @@ import pandas as pd
 from workbench.datasets import Recording
 from workbench.errors import InputError
 from workbench.evaluation.measured import Measured, Truth
-from workbench.media.clips import Clip
+from workbench.media.base import Clip
 from workbench.media.inputs import is_video, local_file
 from workbench.media.tables import read_labels
 from workbench.media.truth import Labels, rows_of

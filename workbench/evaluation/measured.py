@@ -9,7 +9,8 @@ import pandas as pd
 
 from workbench import tracking
 from workbench.errors import InputError
-from workbench.media.clips import Clip, open_clip
+from workbench.media.base import Clip
+from workbench.media.clips import open_clip
 from workbench.media.truth import check_sign, true_angles
 from workbench.results import Track
 from workbench.yaw.model import YawModel

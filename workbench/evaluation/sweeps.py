@@ -14,7 +14,8 @@ from workbench.evaluation.grids import Grid
 from workbench.evaluation.labelled import LabelledVideo, labelled_videos
 from workbench.evaluation.measured import truth_of
 from workbench.evaluation.rotation import true_turn
-from workbench.media.clips import Clip, open_clip
+from workbench.media.base import Clip
+from workbench.media.clips import open_clip
 from workbench.media.truth import Labels
 from workbench.observing import observe_each
 from workbench.results import Track, track_of

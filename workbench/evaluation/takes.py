@@ -16,7 +16,8 @@ from workbench import datasets
 from workbench.errors import InputError, check_changes
 from workbench.heads import bluescreen
 from workbench.heads.boxes import Box, crop
-from workbench.media.clips import Clip, open_clip
+from workbench.media.base import Clip
+from workbench.media.clips import open_clip
 from workbench.media.output import write_csv
 from workbench.recognition.descriptor import default_recogniser
 from workbench.recognition.views import CROP_PIXELS, Faces, nearest, upright_crop

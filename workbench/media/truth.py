@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import InputError
-from workbench.media.clips import Clip, Part, open_clip
+from workbench.media.base import Clip, Part
+from workbench.media.clips import open_clip
 from workbench.media.inputs import is_video, local_file
 from workbench.media.pictures import is_picture
 from workbench.media.tables import ANGLES, read_labels

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
 from workbench.errors import InputError, check_changes
-from workbench.media.clips import Clip
+from workbench.media.base import Clip
 from workbench.rotation import outliers, saving
 from workbench.rotation.factorization import (
     Factorization,
