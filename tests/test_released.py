@@ -26,7 +26,7 @@ def test_a_model_of_format_1_gives_its_yaw_before_and_after_saving_again(name, t
     )
 
 
-@pytest.mark.parametrize("file", ["gallery-1.db", "gallery-2.db"])
+@pytest.mark.parametrize("file", ["gallery-1.db", "gallery-2.db", "gallery-3.db"])
 def test_an_older_gallery_keeps_its_people_before_and_after_a_change(file, tmp_path):
     gallery, expected = wb.Gallery(shutil.copy(RELEASED / file, tmp_path)), EXPECTED[file]
     assert gallery.names == sorted(filter(None, expected.values()))
