@@ -76,6 +76,7 @@ class Clip(ABC):
     def part(self, start: float | None = None, end: float | None = None) -> "Clip":
         """The frames from `start` seconds up to, but not including, `end`. They keep their times.
 
+        >>> from workbench import open_clip
         >>> open_clip(np.zeros((5, 48, 64, 3), np.uint8), fps=10).part(0.1, 0.3).times
         array([0.1, 0.2])
         """
