@@ -21,6 +21,8 @@ DOWN = ACROSS[:, None]
 def photograph(rng: Rng, pictures: list[np.ndarray], landmarks: np.ndarray) -> Tensor:
     """Aligned faces (n, 3, PIXELS, PIXELS), from 0 to 255, of RGBA pictures."""
     n = len(pictures)
+    pairs = zip(pictures, landmarks, strict=True)
+    pictures = [in_glasses(rng, *pair) if rng.random() < 0.2 else pair[0] for pair in pairs]
     off = rng.normal(0, 1.2, (n, 1, 2)) + rng.normal(0, 1.4, (n, 5, 2))
     aligned = np.array([*map(align, pictures, landmarks + off, [PIXELS] * n)])
     lenses = by_camera(torch.rand(n, 2)).tolist()
@@ -33,6 +35,27 @@ def photograph(rng: Rng, pictures: list[np.ndarray], landmarks: np.ndarray) -> T
         if rng.random() < 0.25:
             cut_close(rng, face)
     return 255 * torch.where(uniform(n, 0, 1) < 0.5, faces, faces.flip(3))
+
+
+def in_glasses(rng: Rng, picture: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """A copy with spectacles drawn on it, since a real portrait shows its person on one day."""
+    eyes, nose, mouth = landmarks[:2], landmarks[2], landmarks[3:].mean(axis=0)
+    middle = eyes.mean(axis=0)
+    size, across = np.linalg.norm(mouth - middle), eyes[1] - eyes[0]
+    ahead = 0.6 * (nose[0] - middle[0])  # the lenses stand before the eyes of a turned face
+    around = np.linspace(0, 2 * np.pi, 17)
+    rim = np.column_stack([np.cos(around), np.sin(around)])
+    rim = np.sign(rim) * np.abs(rim) ** rng.uniform(0.4, 1)  # from square to round
+    rim = rim @ [rng.uniform(0.36, 0.45) * across, (0, rng.uniform(0.16, 0.32) * size)]
+    left, right = eyes[:, None] + (ahead, 0.03 * size) + rim
+    ears = middle + [[-1], [1]] * (0.9 * across) - (4 * ahead, 0)
+    lines = [left, right, [left[0], right[8]], [left[8], ears[0]], [right[0], ears[1]]]
+
+    drawn, shade, width = picture.copy(), 200 * rng.random() ** 2, rng.choice([1, 1, 2])
+    points = [np.round(16 * np.array(line)).astype(np.int32) for line in lines]
+    cv2.polylines(drawn, points, False, (shade, shade, shade, 255), width, cv2.LINE_AA, shift=4)
+    strength = rng.uniform(0.5, 1)
+    return cv2.addWeighted(drawn, strength, picture, 1 - strength, 0)
 
 
 def by_camera(values: Tensor) -> Tensor:

@@ -7,6 +7,7 @@ trackers first.
 import json
 import os
 from concurrent.futures import ProcessPoolExecutor
+from copy import deepcopy
 from functools import partial
 from itertools import islice
 from multiprocessing import get_context
@@ -19,6 +20,7 @@ from torch import nn as layers
 from data.fit import describer, identities, networks
 from data.fit.identities import Identity
 from data.fit.stages import one_thread
+from data.render.days import DAYS
 from workbench.gallery import find_faces
 from workbench.recognition.align import PIXELS, align
 from workbench.recognition.descriptor import Strangers, describe
@@ -27,7 +29,8 @@ from workbench.recognition.networks import FaceNetwork
 BATCH = 500  # rendered people
 # The network learns from the first batches while later ones are rendered. Each round has so many
 # batches, so many steps, and this learning rate.
-ROUNDS = [(12, 4000, 1e-2), (20, 3500, 7e-3), (24, 3600, 4e-3)]
+ROUNDS = [(12, 4000, 1e-2), (20, 3500, 7e-3), (24, 3600, 4e-3), (24, 9000, 4e-3), (24, 6000, 3e-3)]
+LOOKALIKES = 12, 16  # batches whose pairs wear no real face, and so truly look alike
 RENDERED, LONDON, PORTRAITS = 0.85, 0.06, 0.09  # their shares of the pictures that it sees
 DATA = Path(__file__).parents[1]
 
@@ -49,18 +52,44 @@ def vectors(net: layers.Module, people: list[Identity]) -> list[np.ndarray]:
     return found
 
 
-def whitened(net: layers.Sequential, *sets: list[Identity]) -> layers.Sequential:
+def scatter(rows: np.ndarray) -> np.ndarray:
+    """How rows (n, d) spread about 0, as a covariance (d, d) whose variances add up to 1."""
+    return rows.T @ rows / np.sum(rows**2)
+
+
+def within(people: list[np.ndarray]) -> np.ndarray:
+    """The `scatter` of each person's vectors about their own mean."""
+    return scatter(np.concatenate([each - each.mean(axis=0) for each in people]))
+
+
+def shared(lookalikes: list[np.ndarray]) -> np.ndarray:
+    """The `scatter` of what look-alikes have in common. People 2n and 2n + 1 are a pair."""
+    people = np.array([each.mean(axis=0) for each in lookalikes])
+    people -= people.mean(axis=0)
+    together = people[::2].T @ people[1::2]
+    variances, directions = np.linalg.eigh(together + together.T)
+    return scatter((directions * np.sqrt(variances.clip(0))).T)
+
+
+def whitened(
+    net: layers.Sequential, lookalikes: list[Identity], *sets: list[Identity]
+) -> layers.Sequential:
     """The network as it ships: it takes the usual aligned face, and its last layer is whitened.
 
-    Whitening damps the directions in which many people differ alike, such as skin tone, and those
-    in which one person varies. Each of the `sets` of people counts equally.
+    Whitening damps four kinds of direction equally: those in which many people differ alike, such
+    as skin tone, those in which one person varies from picture to picture, and from day to day, and
+    those that look-alikes share. In the first two, each of the `sets` of people counts equally.
     """
     whole = layers.Sequential(layers.AvgPool2d(2), networks.Standardise(), *net).eval()
-    groups = [vectors(whole, people) for people in sets]
+    groups, pairs = [vectors(whole, people) for people in sets], vectors(whole, lookalikes)
     everyone = [np.concatenate(group) for group in groups]
     mean = np.mean([each.mean(axis=0) for each in everyone], axis=0)
-    own = [np.concatenate([each - each.mean(axis=0) for each in group]) for group in groups]
-    scatters = [rows.T @ rows / np.sum(rows**2) for rows in [*(e - mean for e in everyone), *own]]
+    scatters = [
+        np.mean([scatter(each - mean) for each in everyone], axis=0),
+        np.mean([within(group) for group in groups], axis=0),
+        within([each.reshape(DAYS, -1, len(mean)).mean(axis=1) for each in pairs]),
+        shared(pairs),
+    ]
     variances, directions = np.linalg.eigh(len(mean) * np.mean(scatters, axis=0))
     whitening = torch.from_numpy(directions / np.sqrt(variances + 0.1)).float()
 
@@ -81,7 +110,7 @@ def strangers(file: Path, outside: Path) -> Strangers:
 
 
 def save(net: layers.Sequential, outside: Path, *sets: list[Identity]) -> None:
-    """Pointing'04 joins in the whitening, as ordinary video. Each fold sees only its half."""
+    """Whiten by the `sets`, and by Pointing'04 as ordinary video. A fold sees only its half."""
     table = identities.pointing04(outside)
     odd, even = (identities.real(table[table["half"] == half]) for half in (1, 0))
     for folder, people in {"models": odd + even, "folds/0": even, "folds/1": odd}.items():
@@ -106,8 +135,11 @@ def main(outside: Path, size: float = 1) -> None:
             for batch in islice(batches, count - len(drawn) // people):
                 drawn += batch
             sets = [(drawn, RENDERED), (london, LONDON), (portraits, PORTRAITS)]
+            earlier = deepcopy(net.state_dict())
             describer.learn(net, sets, round(steps * size), rate)
-    save(net, outside, drawn[: 5 * people : 4], london + portraits)
+    describer.average(net, earlier, sets)
+    lookalikes = [one for n in LOOKALIKES for one in drawn[n * people : (n + 1) * people]]
+    save(net, outside, lookalikes, drawn[: 5 * people : 4], london + portraits)
 
 
 if __name__ == "__main__":
