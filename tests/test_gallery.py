@@ -110,11 +110,11 @@ def test_enrolling_says_which_angles_the_person_still_lacks(tmp_path):
 
 
 def test_a_folder_with_someone_elses_photos_is_refused(tmp_path):
-    photos = [("b01-1", 0), ("b01-4", 20), ("b01-2", 30), ("b02-1", 0), ("b02-4", 10)]
+    photos = [("b01-1", 0), ("b01-4", 20), ("b01-2", 30), ("b04-1", 0), ("b04-4", 10)]
     for name, frame in photos:
         Image.fromarray(datasets.load(name).clip[frame]).save(tmp_path / f"{name}.jpg")
     gallery = wb.Gallery(tmp_path / "a.db")
-    with pytest.raises(wb.InputError, match="b02-1.jpg, b02-4.jpg: not the same face"):
+    with pytest.raises(wb.InputError, match="b04-1.jpg, b04-4.jpg: not the same face"):
         gallery.enroll("b01", tmp_path)
     assert not gallery.path.exists()
     assert gallery.enroll("b01", sorted(tmp_path.glob("b01*"))) == 3

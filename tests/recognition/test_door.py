@@ -78,6 +78,18 @@ def test_a_camera_that_makes_everyone_alike_lets_no_stranger_in():
     assert decide(index, person(4, take=1, shared=0.8), STRANGERS).name == "4"
 
 
+def test_an_enrolled_face_that_resembles_everyone_needs_more_likeness():
+    common = np.random.default_rng(7).normal(size=LENGTH)
+    people = {str(n): person(n, shared=0.7 * common) for n in range(1, 30)}
+    people |= {
+        "rare": person(50, noise=0),
+        "common": Described(YAW, unit_length(0 * YAW[:, None] + common)),
+    }
+    between = unit_length(people["rare"].descriptors + people["common"].descriptors)
+    scores = dict(decide(Index(people), Described(YAW, between), STRANGERS).ranking)
+    assert scores["rare"] > scores["common"] + 1
+
+
 def test_a_large_gallery_corrects_strangers_that_were_thought_too_alike():
     fearful, visitor = Strangers(0.5, STRANGERS.deviation), like(0, 0.5)
     assert decide(gallery(1), visitor, fearful).name is None

@@ -84,7 +84,11 @@ def looks(
         views = np.flatnonzero(step == number)
         seen[views] = True
         so_far = Described(visitor.angles[seen], visitor.descriptors[seen])
-        scores = standardise(index.similarity(so_far), strangers)
+        similarity = index.similarity(so_far)
+        # Some faces resemble everyone a little, be it the visitor's or an enrolled one.
+        for_visitor = standardise(similarity, similarity, strangers)
+        for_enrolled = standardise(similarity, index.mutual, strangers)
+        scores = (for_visitor + for_enrolled) / 2
         second = np.partition(scores, -2)[-2] if len(scores) > 1 else -np.inf
         needed = max(least, second + LEAD) + HASTE * (number != order[-1])
         by_name = dict(zip(index.names, scores.tolist(), strict=True))
@@ -102,16 +106,17 @@ def threshold(risk: float, people: int) -> float:
     return float(-ndtri(risk / (5 * people)))
 
 
-def standardise(similarity: np.ndarray, strangers: Strangers) -> np.ndarray:
-    """Each person's similarity to a visitor, in deviations above a stranger's.
+def standardise(similarity: np.ndarray, crowd: np.ndarray, strangers: Strangers) -> np.ndarray:
+    """Each person's similarity to a visitor (n,), in deviations above a stranger's.
 
-    All but the best are strangers to this visitor, so the more people are enrolled, the more they
-    say what a stranger scores here. But the few who resemble the visitor scatter more than a mixed
-    crowd does, so a small variance is only partly believed.
+    `crowd` is one face's similarity to many people (m,), or each person's (n, m). All but the best
+    of those are strangers to that face, so the more there are, the more they say what a stranger
+    scores here. But the few who resemble a face scatter more than a mixed crowd does, so a small
+    variance is only partly believed.
     """
-    others = np.sort(similarity)[:-1]
-    count, expected = len(others) + TRUST, strangers.deviation**2
-    mean = (others.sum() + TRUST * strangers.mean) / count
-    variance = (np.sum((others - mean) ** 2) + TRUST * expected) / count
-    variance += CAUTION * max(expected - variance, 0)
+    others = np.sort(crowd)[..., :-1]
+    count, expected = others.shape[-1] + TRUST, strangers.deviation**2
+    mean = (others.sum(axis=-1) + TRUST * strangers.mean) / count
+    variance = (np.sum((others - mean[..., None]) ** 2, axis=-1) + TRUST * expected) / count
+    variance += CAUTION * np.maximum(expected - variance, 0)
     return (similarity - mean) / np.sqrt(variance)

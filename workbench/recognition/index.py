@@ -1,6 +1,8 @@
 """Everybody's face at each angle, and how alike a visitor's views are to it."""
 
+import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from workbench.yaw.templates import unit_length
 ANGLES = np.arange(0, 91, STEP)
 REACH = 20.0  # degrees: the width of the bell within which views count as being at one angle
 ELSEWHERE = 1.0  # a view's weight at any other angle, beside the bell's 1
+CROWD = 100  # people; so many are enough to say how common a face is
 
 
 class Described(NamedTuple):
@@ -40,6 +43,13 @@ class Index:
     def __init__(self, people: Mapping[str, Described]) -> None:
         self.names = sorted(people)
         self.faces = np.stack([people[name].at(ANGLES) for name in self.names], axis=1)
+
+    @cached_property
+    def mutual(self) -> np.ndarray:
+        """For each person, how alike they are to a CROWD of the others, over all angles."""
+        crowd = self.faces[:, :: math.ceil(len(self.names) / CROWD)]
+        table = stretch(np.mean(self.faces @ crowd.mT, axis=0))
+        return np.sort(table)[:, :-1]  # the best match is the person's own face
 
     def similarity(self, visitor: Described) -> np.ndarray:
         """How alike the visitor is to each person, at the angles that the visitor has shown."""
