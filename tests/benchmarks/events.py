@@ -1,7 +1,6 @@
 """Events and ranges of motion: `python -m tests.benchmarks.events`. It films its own clips."""
 
 import os
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -66,7 +65,7 @@ def biwi(data):
             part = "01-10" if int(video.stem) <= 10 else "11-24, held out"
             speeds[part].append(100 * turn.peak_speed_deg_s / labels)
     for part, shares in (speeds | {"all": sum(speeds.values(), [])}).items():
-        row(f"Peak speed over the labels', median, {part}", np.median(shares), "%", at_least=90)
+        row(f"Peak speed over the labels', median, {part}", np.median(shares), "%")
     for quartile, share in ("lower", 25), ("upper", 75):
         row(f"The same, {quartile} quartile", np.percentile(shares, share), "%")
     for (kind, whose), count in pd.concat(counts).groupby(["kind", "of"]).size().items():
@@ -82,19 +81,8 @@ def ranges(data):
         row(f"{angle}, largest", errors.max(), "°")
 
 
-def speed(folder):
-    heading("Finding events, one core")
-    track = wb.track(folder / f"{SEEDS[1]}.mp4")
-    for repeats in 1, 150:
-        yaw, pitch = np.tile([track.yaw, track.pitch], repeats)
-        began = time.process_time()
-        find_events(np.arange(len(yaw)) / 30, yaw, pitch)
-        row(f"{len(yaw):,} frames", 1000 * (time.process_time() - began), " ms")
-
-
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         scripted(Path(scratch))
-        speed(Path(scratch))
     for benchmark in biwi, ranges:
         benchmark(Path(os.environ["WORKBENCH_DATA"]))

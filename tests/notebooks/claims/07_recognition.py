@@ -27,7 +27,7 @@ for visitor in door.visitors:
     looks += [len(door.match.looks)] if door.match.name else []
 assert min(looks) == 1 < max(looks)
 let_in = []
-for visitor in [name for name in door.visitors if name.startswith(("b15, take", "b17, take"))]:
+for visitor in [name for name in door.visitors if name.startswith(("b13, take", "b17, take"))]:
     door.set(visitor=visitor, removed=True)
     let_in.append(door.match.name or door.match.near_miss)
-assert {"b16", "b18"} == set(let_in)
+assert {"b14", "b18"} == set(let_in)
