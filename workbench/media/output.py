@@ -166,7 +166,7 @@ def write_video(
         container.metadata["title"] = title
         stream: Any = container.add_stream(codec, Fraction(fps).limit_denominator(1001), options)
         encoder = stream.codec_context
-        encoder.time_base = _CLOCK
+        encoder.time_base, encoder.thread_type = _CLOCK, "AUTO"  # It works while frames are made.
         stamp = -1
         for image, time in zip(frames, times, strict=False):
             if stamp < 0:
