@@ -10,6 +10,9 @@ import pytest
 import workbench as wb
 from workbench import datasets
 from workbench.gallery import find_faces
+from workbench.provenance import settings
+from workbench.rotation import PAPER
+from workbench.tracking import choose_model
 
 RELEASED = Path(__file__).with_name("released")
 EXPECTED = json.loads((RELEASED / "expected.json").read_text(encoding="utf-8"))
@@ -24,6 +27,11 @@ def test_a_model_of_format_1_gives_its_yaw_before_and_after_saving_again(name, t
     np.testing.assert_array_equal(
         track.refiltered(wb.YawModel.load(tmp_path / name)).yaw, track.yaw
     )
+
+
+def test_a_turn_model_of_format_1_keeps_its_stages_and_settings():
+    model = choose_model(None, RELEASED / "turn-1.npz")
+    assert settings(model) == settings(PAPER.tuned(window=35, jumps=0.02)) != settings(PAPER)
 
 
 @pytest.mark.parametrize("file", ["gallery-1.db", "gallery-2.db", "gallery-3.db"])

@@ -30,6 +30,11 @@ def test_a_turn_has_its_known_size_and_speed_at_any_frame_rate(fps):
     assert event.peak_speed_deg_s == pytest.approx(60 * np.pi / 2, rel=0.03)
 
 
+def test_a_slow_camera_still_shows_a_turn():
+    time = np.arange(12) / 2
+    assert find_events(time, turn(2, 1, 60, time), 0 * time)["amplitude_deg"].tolist() == [60]
+
+
 def test_each_kind_is_told_from_the_others():
     glance = turn(0.5, 0.4, 40) - turn(0.9, 0.4, 40)
     nod = turn(6, 0.3, -12) - turn(6.3, 0.3, -12)

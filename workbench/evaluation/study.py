@@ -13,7 +13,7 @@ from workbench.evaluation.measured import truth_of
 from workbench.media.clips import open_clip
 from workbench.media.truth import Labels
 from workbench.results import Track
-from workbench.yaw.events import GAP
+from workbench.yaw.events import is_gap, usual_step
 from workbench.yaw.model import YawModel
 
 ANGLES = ("yaw", "pitch", "roll")
@@ -45,7 +45,8 @@ class Study(NamedTuple):
             for video, tracks in self.tracks.items()
             for track in tracks
         }
-        return pd.concat(tables, names=["video", "person"]).reset_index(["video", "person"])
+        names = ["video", "person"]
+        return pd.concat(tables, names=names).reset_index(names).reset_index(drop=True)
 
     def pairs(self, angle: str = "yaw") -> pd.DataFrame:
         """The `video`, `estimate` and `label` of each frame that has both, in degrees."""
@@ -106,10 +107,9 @@ def _add(result: Study, video: LabelledVideo, model: YawModel) -> None:
 
 
 def durations(track: Track) -> np.ndarray:
-    """Each frame's seconds (n,). It lasts until the next, unless the recording has a GAP there."""
-    steps = np.diff(track.time)
-    usual = np.median(steps) if len(steps) else 0.0
-    return np.append(np.where(steps > max(GAP, 2 * usual), usual, steps), usual)
+    """Each frame's seconds (n,). It lasts until the next, unless the recording has a gap there."""
+    steps, usual = np.diff(track.time), usual_step(track.time)
+    return np.append(np.where(is_gap(steps, usual), usual, steps), usual)
 
 
 def tracked(track: Track) -> float:

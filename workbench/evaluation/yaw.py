@@ -25,7 +25,7 @@ FIGURE_6 = {
 
 
 def paper_model(views: Views | None = None) -> YawModel:
-    """Paper A as published, fitted to these pictures or to the bundled ones."""
+    """Paper A with our ridge and refusals, fitted to these pictures or to the bundled ones."""
     return YawModel().fit_views(datasets.views() if views is None else views)
 
 

@@ -49,7 +49,7 @@ class Curve:
     def __init__(self, time: np.ndarray, angle: np.ndarray) -> None:
         self.time, self.angle = time, angle
         self.velocity = (self.at(time + STEP) - self.at(time - STEP)) / (2 * STEP)
-        self.blur = max(STEP, np.median(np.diff(time)))  # seconds by which that widens a peak
+        self.blur = max(STEP, usual_step(time))  # seconds by which that widens a peak
 
     def at(self, times: np.ndarray | list[float]) -> np.ndarray:
         return np.interp(times, self.time, self.angle)
@@ -99,10 +99,21 @@ def find_events(
     return table.sort_values("start_s", ignore_index=True).round(3)
 
 
+def usual_step(time: np.ndarray) -> float:
+    """The seconds from one frame to the next."""
+    return float(np.median(np.diff(time))) if len(time) > 1 else 0.0
+
+
+def is_gap(steps: np.ndarray, usual: float) -> np.ndarray:
+    """Which steps in time are too long to bridge. Those of a slow camera are not gaps."""
+    return steps > max(GAP, 1.5 * usual)
+
+
 def stretches(time: np.ndarray, angle: np.ndarray) -> list[np.ndarray]:
-    """The numbers of the frames that have an answer, split wherever there is a GAP."""
+    """The numbers of the frames that have an answer, split wherever there is a gap."""
     answered = np.flatnonzero(np.isfinite(angle))
-    parts = np.split(answered, np.flatnonzero(np.diff(time[answered]) > GAP) + 1)
+    gaps = is_gap(np.diff(time[answered]), usual_step(time))
+    parts = np.split(answered, np.flatnonzero(gaps) + 1)
     return [part for part in parts if len(part) > 1]
 
 
