@@ -92,7 +92,7 @@ def track(
     else:
         result = _follow_one(clip, chosen, point, progress)
     _warn(result.notes)
-    return _placed(result, clip, result.notes)
+    return placed(result, clip, result.notes)
 
 
 def track_all(
@@ -140,10 +140,10 @@ def follow_all(clip: Clip, model: YawModel, progress: bool = False) -> list[Trac
     tracks = [
         track_of(seen, seen.person == n, times, model, clip.files) for n in seen.people or [0]
     ]
-    return [_placed(each, clip, notes) for each in tracks]
+    return [placed(each, clip, notes) for each in tracks]
 
 
-def _placed(result: Track, clip: Clip, notes: tuple[str, ...]) -> Track:
+def placed(result: Track, clip: Clip, notes: tuple[str, ...]) -> Track:
     """A track with its place in the file, and the clip's notes before its own."""
     return replace(result, span=clip.span, first=clip.first, notes=(*clip.notes, *notes))
 

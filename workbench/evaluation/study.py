@@ -120,10 +120,11 @@ def tracked(track: Track) -> float:
 def summary(track: Track, away: float = AWAY, **least: float) -> dict[str, float]:
     """One person's row. What was never measured is NaN, and not 0."""
     seconds, kinds = durations(track), track.events(**least)["kind"].tolist()
+    answered = tracked(track)
     row = {
         "length_s": np.ptp(track.time) + seconds[-1],
-        "tracked_s": tracked(track),
-        "away_s": seconds[np.abs(track.yaw) > away].sum() if tracked(track) else np.nan,
+        "tracked_s": answered,
+        "away_s": seconds[np.abs(track.yaw) > away].sum() if answered else np.nan,
     }
     for kind, angle in ("turn", track.yaw), ("shake", track.yaw), ("nod", track.pitch):
         row[f"{kind}s"] = kinds.count(kind) if np.isfinite(angle).any() else np.nan

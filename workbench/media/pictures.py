@@ -96,9 +96,8 @@ def _pixels(image: Image.Image) -> np.ndarray:
         image = Image.fromarray(_eight_bit(np.asarray(image, np.float32)))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.array(
-        image if image.mode == "RGB" else image.convert("RGB")
-    )  # `convert` always copies
+    # `convert` would copy even an RGB picture.
+    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
 
 
 def _eight_bit(grey: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Playing a clip beside what the tracker makes of it."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from workbench.plots.heads import HeadView
 from workbench.plots.pictures import Picture
 from workbench.plots.style import INK, RED, Sheet
 from workbench.results import Track, track_of
-from workbench.tracking import Model
+from workbench.tracking import Model, placed
 
 
 class Scrubber(Panel):
@@ -58,8 +57,7 @@ class Scrubber(Panel):
         person = seen.person[here[distance.argmin()]] if (distance < 1).any() else track.person
         if person != track.person:
             chosen = track_of(seen, seen.person == person, track.time, self.model, track.files)
-            notes = tuple(self.clip.notes)
-            self.show_track(replace(chosen, notes=notes, span=track.span, first=track.first))
+            self.show_track(placed(chosen, self.clip, ()))
             self.warnings = self.track.notes
             self.rebuild()
             self.set()

@@ -80,15 +80,15 @@ def looks(
     step = steps(visitor.angles)
     order = sorted(set(step), key=lambda number: (abs(number), number))
     least, seen = threshold(risk, len(index.names)), np.zeros(len(step), bool)
+    # Some faces resemble everyone a little, be it an enrolled one or the visitor's.
+    enrolled = usual(index.mutual, strangers)
     for number in order:
         views = np.flatnonzero(step == number)
         seen[views] = True
         so_far = Described(visitor.angles[seen], visitor.descriptors[seen])
         similarity = index.similarity(so_far)
-        # Some faces resemble everyone a little, be it the visitor's or an enrolled one.
-        for_visitor = standardise(similarity, similarity, strangers)
-        for_enrolled = standardise(similarity, index.mutual, strangers)
-        scores = (for_visitor + for_enrolled) / 2
+        both = usual(similarity, strangers), enrolled
+        scores = np.mean([(similarity - mean) / deviation for mean, deviation in both], axis=0)
         second = np.partition(scores, -2)[-2] if len(scores) > 1 else -np.inf
         needed = max(least, second + LEAD) + HASTE * (number != order[-1])
         by_name = dict(zip(index.names, scores.tolist(), strict=True))
@@ -106,8 +106,8 @@ def threshold(risk: float, people: int) -> float:
     return float(-ndtri(risk / (5 * people)))
 
 
-def standardise(similarity: np.ndarray, crowd: np.ndarray, strangers: Strangers) -> np.ndarray:
-    """Each person's similarity to a visitor (n,), in deviations above a stranger's.
+def usual(crowd: np.ndarray, strangers: Strangers) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the deviation of a stranger's similarity to a face.
 
     `crowd` is one face's similarity to many people (m,), or each person's (n, m). All but the best
     of those are strangers to that face, so the more there are, the more they say what a stranger
@@ -119,4 +119,4 @@ def standardise(similarity: np.ndarray, crowd: np.ndarray, strangers: Strangers)
     mean = (others.sum(axis=-1) + TRUST * strangers.mean) / count
     variance = (np.sum((others - mean[..., None]) ** 2, axis=-1) + TRUST * expected) / count
     variance += CAUTION * np.maximum(expected - variance, 0)
-    return (similarity - mean) / np.sqrt(variance)
+    return mean, np.sqrt(variance)
