@@ -1,6 +1,7 @@
 """What the two small networks take in and give out. The fitting code shares these definitions."""
 
 import math
+import os
 import threading
 from importlib.util import find_spec
 from pathlib import Path
@@ -83,9 +84,10 @@ class Network:
     def __init__(self, path: Path) -> None:
         self.session = None
         if find_spec("onnxruntime"):
+            os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read as the library loads.
             import onnxruntime
 
-            onnxruntime.disable_telemetry_events()
+            onnxruntime.disable_telemetry_events()  # in case the user's program loaded it first
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1
             options.log_severity_level = 4  # errors are raised, and need not be printed too
