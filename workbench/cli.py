@@ -35,6 +35,7 @@ def pixel(text: str) -> tuple[float, float]:
     return x, y
 
 
+YAW_METHODS = "robust (the default), templates, real-templates, gradient-templates"
 fps_option = option("--fps", type=float, metavar="N", help="Read a folder as a video's frames.")
 model_option = option("--model", metavar="FILE", help="A model from `train` or a notebook.")
 point_option = option("--point", type=pixel, metavar="X,Y", help="Follow the person at this pixel.")
@@ -78,7 +79,7 @@ def lab(arguments: tuple[str, ...], port: int | None, copy_only: bool) -> None:
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
 @option("-o", "--output", metavar="OUT", help="A CSV file or a folder (default: standard output).")
 @click.option("--all", "everyone", is_flag=True, help="Track everyone, with a column `person`.")
-@option("--method", metavar="NAME", help="robust (the default), templates or factorization.")
+@option("--method", metavar="NAME", help=f"{YAW_METHODS} or factorization.")
 @model_option
 @fps_option
 @point_option
@@ -180,7 +181,7 @@ def _track_many(
 @click.argument("labels")
 @option("-o", "--output", required=True, metavar="FILE", help="The .npz file to write.")
 @option("--video", metavar="INPUT", help="What is labelled (default: beside LABELS).")
-@option("--method", default=["robust"], metavar="NAME", help="robust (the default) or templates.")
+@option("--method", default=["robust"], metavar="NAME", help=f"One of {YAW_METHODS}.")
 @fps_option
 def train(labels: str, video: str | None, **settings: Any) -> None:
     """Fit a yaw model to your own labelled pictures or video.

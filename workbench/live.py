@@ -10,7 +10,14 @@ from workbench.errors import check_number
 from workbench.heads.boxes import Head
 from workbench.media.pictures import as_rgb
 from workbench.observing import STILL, Observer, Point, check_point, movement, reach
-from workbench.results import NOBODY, Estimate, confidence_of, for_vertical, pitch_and_roll
+from workbench.results import (
+    NOBODY,
+    Estimate,
+    confidence_of,
+    for_vertical,
+    own_part,
+    pitch_and_roll,
+)
 from workbench.tracking import Model, yaw_model
 from workbench.yaw import kalman
 from workbench.yaw.model import YawModel
@@ -55,7 +62,8 @@ class LiveTracker:
         if np.isnan(raw):
             return NOBODY
 
-        vertical = head.rotation[1]
+        judged = own_part(model, head)
+        vertical = judged.rotation[1]
         if model.kalman:
             yaw = model.predict(self._kalman.step(unit_length(responses[0]), time)[None]).item()
             vertical = self._vertical_kalman.step(vertical, time)
@@ -64,7 +72,7 @@ class LiveTracker:
             parts = zip(self._vertical_averages, vertical, strict=True)
             vertical = np.array([average.step(part, time) for average, part in parts])
         pitch, roll = pitch_and_roll(vertical)
-        confidence = confidence_of(head, responses).item()
+        confidence = confidence_of(judged, responses).item()
         return Estimate(float(yaw), float(pitch), float(roll), raw, confidence, head)
 
     def _choose(self, heads: dict[int, Head]) -> Head | None:

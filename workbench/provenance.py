@@ -39,6 +39,7 @@ PHRASES = {
     "edge_crop": "the tightest square about the picture's Sobel edges, on a plain background",
     "network_features": "nine features of the yaw that the package's network estimated",
     "grey_pixels": "its {m.resolution} × {m.resolution} grey pixels",
+    "gradients": "7 × 7 histograms of gradient direction in {m.resolution} × {m.resolution} pixels",
     "correlation": "normalised correlation",
     "kalman_filter": "a constant-velocity Kalman filter (process noise η = {m.eta:.3g})",
     "adaptive_filter": "a Kalman filter whose process noise grows with the head's motion "
@@ -106,6 +107,10 @@ def origin(model: YawModel | TurnModel) -> str:
     named = {
         "the default method (robust)": default_model(),
         f"the method of {PAPER_A} (templates)": default_model("templates"),
+        f"the method of {PAPER_A} with real people's templates (real-templates)": default_model(
+            "real-templates"
+        ),
+        "templates of gradients (gradient-templates)": default_model("gradient-templates"),
         "the package's factorization": OURS,
         f"the factorization of {PAPER_B}": PAPER,
     }
@@ -156,10 +161,11 @@ def _reading(model: YawModel) -> str:
     if type(model.regressor) is RBFN:
         shape = f"{len(model.regressor.centres)} bases placed by k-means, spread {model.spread:.3g}"
         regressor = f"a radial basis function network ({shape}, ridge {model.regressor.ridge:.3g})"
+    whitened = " whitened by its covariance within one angle, and" * model.whiten
     return (
         f"The head was found with {_phrase(model.crop, model)}, "
         f"and described by {_phrase(model.sample, model)}. Following {PAPER_A}, "
-        f"this sample was compared by {_phrase(model.similarity, model)} "
+        f"this sample was{whitened} compared by {_phrase(model.similarity, model)} "
         f"with {len(model.angles)} templates, from {min(model.angles):.0f}° to "
         f"{max(model.angles):.0f}°, and the responses were turned into yaw by {regressor}, "
         f"fitted to {len(model.train_yaw):,} labelled examples."
@@ -181,7 +187,7 @@ def _filtering(model: YawModel) -> str:
 def _angles(model: YawModel) -> str:
     words = "Yaw is positive when the nose points to the picture's left"
     words += f", and {model.zero:g}° was subtracted from it." if model.zero else "."
-    if model.crop is stages.head_finder:
+    if model.sample is stages.network_features:
         smoothed = ", smoothed in the same way" if model.kalman or model.average else ""
         words += (
             " Pitch (positive upwards) and roll (positive anticlockwise in the picture) are the "

@@ -19,6 +19,7 @@ from workbench.observing import Observations
 from workbench.rotation.turn import TurnModel
 from workbench.yaw.events import find_events
 from workbench.yaw.model import YawModel
+from workbench.yaw.stages import network_features
 
 ABSENCE = 0.5  # seconds out of view that start a new visit
 
@@ -170,14 +171,20 @@ def read_pose(
         model, times = replace(model, kalman=False, average=False), np.arange(len(responses))
     filtered = model.filtered(responses, times)
     answered = np.isfinite(filtered.raw)
-    vertical = np.where(answered[:, None], head.rotation[:, 1], np.nan)
+    judged = own_part(model, head)
+    vertical = np.where(answered[:, None], judged.rotation[..., 1, :], np.nan)
     if model.kalman:
         vertical = for_vertical(model).run(model.filter, vertical, times)
     if model.average:
         vertical = model.averaged(vertical.T, times).T
     pitch, roll = pitch_and_roll(vertical)
-    confidence = np.where(answered, confidence_of(head, responses), 0.0)
+    confidence = np.where(answered, confidence_of(judged, responses), 0.0)
     return Pose(filtered.yaw, pitch, roll, filtered.raw, confidence, head)
+
+
+def own_part(model: YawModel, head: Head) -> Head:
+    """What of a head a model may report. Templates are lent the finder's box, and not its pose."""
+    return head if model.sample is network_features else Head(head.box)
 
 
 def confidence_of(head: Head, responses: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -25,13 +25,23 @@ Model: TypeAlias = YawModel | TurnModel | str | Path | None
 
 
 @cache
-def _shipped_model(name: str) -> YawModel:
-    return replace(YawModel.load(shipped("data/models") / name), views=datasets.views())
+def shipped_model(name: str, rendered: bool = False) -> YawModel:
+    """A model of data/models. One of `rendered` people can be fitted again to the bundled ones."""
+    model = YawModel.load(shipped("data/models") / f"{name}.npz")
+    return replace(model, views=datasets.views()) if rendered else model
+
+
+@lru_cache(8)
+def _fitted(model: YawModel) -> YawModel:
+    """A model that has not been fitted, such as `yaw.PAPER`, learns from the bundled pictures."""
+    return model.fit_views(default_model("templates").views)
 
 
 METHODS = {
-    "robust": lambda: _shipped_model("robust.npz"),
-    "templates": lambda: _shipped_model("templates.npz"),
+    "robust": lambda: shipped_model("robust", rendered=True),
+    "templates": lambda: shipped_model("templates", rendered=True),
+    "real-templates": lambda: shipped_model("real-templates"),
+    "gradient-templates": lambda: shipped_model("gradient-templates"),
     "factorization": lambda: OURS,
 }
 
@@ -53,7 +63,7 @@ def choose_model(method: str | None, model: Model) -> YawModel | TurnModel:
     if not isinstance(model, YawModel | TurnModel):
         raise InputError(f"model={model!r:.40} is no model; give a YawModel or its file")
     if isinstance(model, YawModel) and not len(model.templates):
-        raise InputError("the model has not been fitted; call its fit or fit_views first")
+        model = _fitted(model)
     if method and getattr(model, "sample", None) != getattr(usual, "sample", None):
         raise InputError(f"the model is not of the {method} method; leave the method out")
     return model
@@ -80,8 +90,9 @@ def track(
 ) -> Track:
     """Track one head through a video, a folder of photos, a clip, or RGB frames with `fps`.
 
-    `method` is "robust" (the default), "templates" (paper A) or "factorization" (paper B's, with
-    our improvements). `model` is a model or its file, in place of the method's own. Of several
+    `method` is "robust" (the default); "templates" (paper A, for a plain wall), "real-templates"
+    (paper A in any room) or "gradient-templates" (with our improvements); or "factorization"
+    (paper B's, with ours). `model` is a model or its file, in place of the method's own. Of several
     people, the one who is mostly there and largest is followed, or the one at `point` (x, y).
     Only the frames from `start` seconds up to, but not including, `end` are read; they keep the
     numbers and times that they have in the file.
@@ -189,6 +200,15 @@ def _factorize(clip: Clip, model: TurnModel, point: Point | None, progress: bool
 
     turn = model.measure(clip, boxes, picked=point is not None)
     count, answers = len(turn.yaw), int(np.isfinite(turn.yaw).sum())
+    notes = [
+        f"{clip.name}: the turn between {turn.time[window.frames[0]]:.1f} and "
+        f"{turn.time[window.frames[-1]]:.1f} s is too quick for the paper's method to follow, so "
+        "it has no answer from there on; take five seconds to reach profile"
+        for window in turn.windows
+        if window.too_quick
+    ]
+    if not notes and answers < count / 2:
+        notes = [_few_answers(clip, answers, count, model)]
     unknown = np.full(count, np.nan)
     return Track(
         yaw=turn.yaw,
@@ -200,7 +220,7 @@ def _factorize(clip: Clip, model: TurnModel, point: Point | None, progress: bool
         time=turn.time,
         responses=np.empty((count, 0)),
         model=model,
-        notes=(_few_answers(clip, answers, count, model),) if answers < count / 2 else (),
+        notes=tuple(notes),
     )
 
 

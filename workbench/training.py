@@ -16,7 +16,7 @@ from workbench.media.truth import check_sign, labelled_clips, lay_over
 from workbench.tracking import Model, default_model, track, yaw_model
 from workbench.yaw.model import YawModel
 from workbench.yaw.scores import mean_error
-from workbench.yaw.stages import network_features
+from workbench.yaw.stages import head_finder, network_features
 
 FEWEST = 10  # labelled heads
 NARROWEST = 20.0  # degrees between the least and the greatest label
@@ -155,11 +155,13 @@ def _slips(read: np.ndarray, yaw: np.ndarray) -> np.ndarray:
 def _fit(start: YawModel, samples: np.ndarray, yaw: np.ndarray) -> YawModel:
     """Fit `start` to the labels.
 
-    Others' pixels say little about this user's pictures, so those templates are made afresh. The
-    network's features mean the same for everyone. There the model's own examples stay, and the
-    labels only move their angles, so that a few labels cannot make it wild in between.
+    Rendered people say little about this user's pictures, so their templates are made afresh. The
+    network's features, and templates of real people in the finder's box, suit everyone. There the
+    model's own examples stay, and the labels only move their angles, so that a few labels cannot
+    make it wild in between.
     """
-    if start.sample is not network_features:
+    real = start.crop is head_finder and start.views is None
+    if not (real or start.sample is network_features):
         angles = np.linspace(max(yaw.min(), -90), min(yaw.max(), 90), len(start.angles))
         return replace(start, angles=angles, zero=0.0).fit(samples, yaw)
     start = replace(start, zero=0.0, views=None)

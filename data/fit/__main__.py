@@ -7,7 +7,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from data.fit import recogniser
+from data.fit import real_templates, recogniser
 from data.fit.stages import FIRST, SECOND, Fit, one_thread
 from workbench.evaluation.yaw import paper_model
 
@@ -63,6 +63,7 @@ def main() -> None:
     helper = ProcessPoolExecutor(1, get_context("spawn"), one_thread)
     with TemporaryDirectory() as work, helper:
         fit_networks(Fit(Path(work), outside, size), helper)
+    real_templates.main(outside)
     recogniser.main(outside, size)
 
 

@@ -38,10 +38,13 @@ def against_mediapipe(data, peer, scratch):
             print(faces, scratch, file=peer.stdin, flush=True)
             theirs = float(peer.stdout.readline())
             ours = timeit(partial(wb.track_all, frames, fps=25), number=1)
-            runs.append((ours, timeit(partial(track_live, frames), number=1), theirs))
-        ours, live, theirs = len(frames) / np.median(runs, axis=0)
+            gradients = partial(wb.track_all, frames, "gradient-templates", fps=25)
+            others = [timeit(run, number=1) for run in (partial(track_live, frames), gradients)]
+            runs.append((ours, *others, theirs))
+        ours, live, templates, theirs = len(frames) / np.median(runs, axis=0)
         label = f"{name}: {ours:.0f} frames/s, live {live:.0f}"
         row(f"{label}, MediaPipe {theirs:.0f}", ours / theirs, "×", at_least=4)
+        row(f"gradient-templates: {templates:.0f} frames/s", templates / theirs, "×", at_least=1.5)
     seconds = timeit(lambda: wb.estimate(frames[0]), number=20) / 20
     row(f"One {frames.shape[2]}x{frames.shape[1]} photo", 1000 * seconds, " ms")
 

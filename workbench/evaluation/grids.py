@@ -13,7 +13,7 @@ from workbench.errors import InputError
 from workbench.evaluation.labelled import numbered
 from workbench.rotation.turn import TurnModel
 from workbench.tracking import choose_model
-from workbench.yaw.model import STAGES, YawModel
+from workbench.yaw.model import REMAKING, STAGES, YawModel
 from workbench.yaw.stages import written
 
 LISTS = (list, tuple, range, set, np.ndarray, pd.Series, pd.Index, Iterator)
@@ -21,7 +21,7 @@ SWITCHES = {"eta": "kalman", "beta": "average"}  # a setting, and the switch of 
 SHAPING = {*STAGES, *SWITCHES.values(), "filters"}  # these decide which settings a model has
 # Settings are applied in these steps, so that models share what is slow to fit or to compute.
 STEPS = [
-    {"crop", "sample", "make_templates", "similarity", "resolution", "angles"},
+    {"crop", *REMAKING},
     {"regressor", "bases", "seed"},
     {"spread", "ridge"},
 ]

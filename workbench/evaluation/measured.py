@@ -1,6 +1,5 @@
 """A clip together with its track and its truth, from whatever form a user has them in."""
 
-import warnings
 from os import PathLike
 from typing import Any, NamedTuple, TypeAlias
 
@@ -16,7 +15,9 @@ from workbench.results import Track
 from workbench.yaw.model import YawModel
 from workbench.yaw.scores import mean_error
 
-Truth: TypeAlias = np.ndarray | pd.DataFrame | str | PathLike | None
+Truth: TypeAlias = np.ndarray | pd.DataFrame | str | PathLike | Track | None
+
+COMPARISON = "The reference is another method's answer, so this is a comparison and not the truth."
 
 
 class Measured(NamedTuple):
@@ -32,8 +33,9 @@ def measure(
     """Open and track a clip, and lay its truth over its frames.
 
     `source` is whatever `open_clip` takes. `truth` is one angle a frame, a label table or a
-    table's path. `model` is a YawModel or its file. Pass `track` if the clip has been tracked
-    already; `model` is then the track's own, or a tuned copy of it.
+    table's path, or another method's Track to compare with. `model` is a YawModel or its file.
+    Pass `track` if the clip has been tracked already; `model` is then the track's own, or a tuned
+    copy of it.
     """
     clip = open_clip(source)
     len(clip)  # keeps a generator's frames, to be shown later
@@ -50,40 +52,32 @@ def measure(
     return Measured(clip, yaw, model, track)
 
 
-def measure_or_default(source: Any, truth: Truth, model: tracking.Model) -> tuple[Measured, str]:
-    """`measure` with a lesson's model or, if that answers under half of the frames, the default.
-
-    The text says which was used, and how it did.
-    """
-    clip = open_clip(source)
-    with warnings.catch_warnings(action="ignore"):  # the text says how few frames are answered
-        track = tracking.track(clip, model=tracking.yaw_model(None, model))
-        change = "The lesson's method is kept."
-        if (answers := np.isfinite(track.yaw).sum()) < len(track) / 2:
-            track = tracking.track(clip)
-            change = (
-                f"The lesson's method answers {answers} of {len(track)} frames, "
-                "so the default method takes its place from here on."
-            )
-    if np.isnan(track.yaw).all():
-        raise InputError(f"{clip.name}: no head found; check that a face is in view, and lit")
-    measured = measure(clip, truth, track=track)
-    return measured, f"{clip.name}: {change}\n{summary(track.yaw, measured.truth)}"
+def reference_for(source: Any, labels: Truth) -> Truth:
+    """The labels or, if there are none, the default method's Track to compare with."""
+    return tracking.track(source) if labels is None else labels
 
 
-def summary(yaw: np.ndarray, truth: np.ndarray | None) -> str:
-    """How many frames have an answer and, if any of those have a label, the mean error."""
-    answered = f"{np.isfinite(yaw).sum()} of {len(yaw)} frames have an answer."
-    if truth is None or not (both := np.isfinite(yaw + truth).sum()):
-        return answered
-    error = mean_error(yaw, truth)
-    return f"{answered} On the {both} with a label, the mean error is {error:.1f}°."
+def wording(truth: Truth) -> tuple[str, str]:
+    """What to call a `truth`, and the distance from it. Another method's answer is no truth."""
+    return ("reference", "difference") if isinstance(truth, Track) else ("true", "error")
+
+
+def summary(measured: Measured, truth: Truth) -> str:
+    """How many frames have an answer, and how far those are from the `truth` that was given."""
+    yaw = measured.track.yaw
+    words = f"{measured.clip.name}: {np.isfinite(yaw).sum()} of {len(yaw)} frames have an answer."
+    if measured.truth is not None and (both := np.isfinite(yaw + measured.truth).sum()):
+        error = mean_error(yaw, measured.truth)
+        words += f" On {both} of them, the mean {wording(truth)[1]} is {error:.1f}°."
+    return f"{words}\n{COMPARISON}" if isinstance(truth, Track) else words
 
 
 def truth_of(clip: Clip, truth: Truth, track: Track | None) -> pd.DataFrame:
     """A row a frame, with `yaw_deg` and whichever of `pitch_deg` and `roll_deg` are labelled."""
     if truth is None:
         return pd.DataFrame(index=range(len(clip)))
+    if isinstance(truth, Track):
+        truth = truth.yaw
     if isinstance(truth, pd.DataFrame | str | PathLike):
         angles = true_angles(clip, truth)
         if track is not None:

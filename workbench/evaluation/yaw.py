@@ -10,8 +10,9 @@ import pandas as pd
 from workbench import datasets
 from workbench.datasets import Recording, Views
 from workbench.evaluation.sweeps import ANSWERED, ERROR, scores_of, sweep
-from workbench.heads.boxes import Box, Head
+from workbench.heads.boxes import Box, Head, crop
 from workbench.results import Track
+from workbench.tracking import default_model, shipped_model
 from workbench.yaw.model import YawModel
 from workbench.yaw.scores import swing_kept
 from workbench.yaw.templates import ANGLES
@@ -27,6 +28,18 @@ FIGURE_6 = {
 def paper_model(views: Views | None = None) -> YawModel:
     """Paper A with our ridge and refusals, fitted to these pictures or to the bundled ones."""
     return YawModel().fit_views(datasets.views() if views is None else views)
+
+
+def ladder() -> dict[str, YawModel]:
+    """From paper A on the finder's box to the default method. Each rung changes one stage."""
+    return {
+        "rendered people": shipped_model("ladder/rendered"),
+        "real people": default_model("real-templates"),
+        "gradients": shipped_model("ladder/gradients"),
+        "nine templates": shipped_model("ladder/nine"),
+        "whitening": default_model("gradient-templates"),
+        "the network": default_model(),
+    }
 
 
 def leave_one_out(model: YawModel, samples: np.ndarray, views: Views) -> np.ndarray:
@@ -109,17 +122,19 @@ def stresses(model: YawModel, seed: int = 0) -> dict[str, Stress]:
         boxes = [Box(x - right * step, y + up * step, size) for step in shifts * size / 24]
         return stress("pixels", shifts, samples_in(model, [frontal] * len(boxes), boxes))
 
-    (clean,) = model.samples([frontal])
+    side = model.resolution
+    clean = crop(frontal, Box(x, y, size), side, grey=True)
     deviations = np.linspace(0, 400, 41)
     rng = np.random.default_rng(seed)
-    noisy = np.array([rng.normal(clean, deviation) for deviation in deviations])
+    noisy = [rng.normal(clean, each).clip(0, 255).round().astype(np.uint8) for each in deviations]
+    whole = [(side / 2, side / 2, side)] * len(noisy)
     return {
         "shift right": shifted(1, 0),
         "shift up": shifted(0, 1),
         "pitch": filmed("a-pitch", "pitch_deg"),
         "roll": filmed("a-roll", "roll_deg"),
         "spotlight": filmed("a-spotlight", "light_deg"),
-        "noise": stress("grey levels", deviations, noisy.clip(0, 255)),
+        "noise": stress("grey levels", deviations, samples_in(model, noisy, whole)),
     }
 
 

@@ -141,7 +141,7 @@ function camera({ el, button, ask, send, say }) {
     if (stream?.active) return stop();
     el.classList.add("wb-filming");
     await run().catch((error) => {
-      say(`No camera: ${error.message}. Check the browser's permission, or upload a video.`);
+      say(`No camera: ${error.message}. Allow it in the browser's address bar, and start it again.`);
       stop();
     });
     clearPicture();

@@ -18,7 +18,7 @@ from workbench.plots.pictures import Picture, as_picture, corners, outline, stri
 from workbench.plots.style import ORANGE, Sheet
 from workbench.results import NOBODY
 from workbench.yaw.model import YawModel
-from workbench.yaw.sitting import Sitting
+from workbench.yaw.sitting import LEAST_TURN, Sitting
 from workbench.yaw.templates import WIDTH
 
 NO_WALL = (
@@ -73,15 +73,19 @@ class OwnFace(Panel):
             return
         self.image, self.reference = frame, self.default.update(frame, time)
         if not self.model and self.reference.box:
-            self._record(frame, time)
+            self._record(frame)
         if self.tracker:
             self.estimate = self.tracker.update(frame, time)
         self.history.append((time, self.estimate.yaw, self.reference.yaw))
 
-    def _record(self, frame: np.ndarray, time: float) -> None:
+    def _record(self, frame: np.ndarray) -> None:
         """Add a frame to the views. Fit once all five are there and the head is back in front."""
-        self.sitting.add(frame, time, self.reference.head, self.reference.raw)
-        if all(self.sitting.views) and abs(self.reference.raw) < WIDTH:
+        self.sitting.add(frame, self.reference.head, self.reference.raw)
+        if (
+            all(self.sitting.views)
+            and len(self.sitting.finished) == 2
+            and abs(self.reference.raw) < WIDTH
+        ):
             self.model = self.sitting.fit()
             self.tracker = LiveTracker(model=self.model)
             self.warnings = () if self.model.crop is self.given.crop else (NO_WALL,)
@@ -147,7 +151,8 @@ class OwnFace(Panel):
 
     def _status(self) -> str:
         if self.image is OFF:
-            return "The camera is off. Start it, and follow the four steps that appear here."
+            then = "to be tracked by your templates" if self.model else "and follow the four steps"
+            return f"The camera is off. Start it {then}."
         if not self.reference.box:
             return "No head is in view. Sit in front of the camera, with light on your face."
         if not self.model:
@@ -158,11 +163,19 @@ class OwnFace(Panel):
         return f"Your templates read {plot.degrees(self.estimate.yaw)}  ·  {default}"
 
     def _next_step(self) -> str:
-        left, half_left, front, half_right, right = self.sitting.views
-        if not front:
+        if not self.sitting.views[2]:
             return "Step 1 of 4: face the camera, with your head level."
-        if not (half_right and right):
-            return "Step 2 of 4: turn slowly to your right, as far as is comfortable, and back."
-        if not (half_left and left):
-            return "Step 3 of 4: turn slowly to your left, as far as is comfortable, and back."
+        for step, side, name in (2, 1, "right"), (3, -1, "left"):
+            if side not in self.sitting.finished:
+                return f"Step {step} of 4: {self._advice(side, name)}"
         return "Step 4 of 4: face the camera again."
+
+    def _advice(self, side: int, name: str) -> str:
+        reached = self.sitting.reached(side)
+        if reached < LEAST_TURN / 2:
+            return f"turn slowly to your {name}, as far as is comfortable, and back."
+        if reached < LEAST_TURN:
+            return f"turn further to your {name}: {LEAST_TURN:.0f}° is needed, not {reached:.0f}°."
+        if not all(self.sitting.views[3:] if side > 0 else self.sitting.views[:2]):
+            return f"turn more slowly to your {name} and back, so that both views are filled."
+        return f"go on to your {name} as far as is comfortable, and then come back."

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.evaluation.measured import Truth, errors_of, measure, truth_of
+from workbench.evaluation.measured import COMPARISON, Truth, errors_of, measure, truth_of, wording
 from workbench.heads.boxes import Box, crop
 from workbench.observing import reach
 from workbench.panels.base import Panel, quietly
@@ -42,6 +42,8 @@ class Scrubber(Panel):
         self.labels = truth_of(clip, truth, track)
         self.truth = self.labels["yaw_deg"].to_numpy() if "yaw_deg" in self.labels else None
         self.clip, self.model, self.warnings = clip, model, track.notes
+        self.kind, self.gap = wording(truth)
+        self.warnings += (COMPARISON,) * isinstance(truth, Track)
         self.height = 4.4 if self.truth is None else 5.0
         self.show_track(track)
 
@@ -81,11 +83,14 @@ class Scrubber(Panel):
         axes = np.ravel(rows[1].subplots(len(heights), sharex=True, height_ratios=heights))
         self.yaw = plot.trace(axes[0], track.time, track.yaw, truth, track.raw, label="yaw")
         self.raw = axes[0].lines[0]
+        if truth is not None:
+            axes[0].lines[-1].set_label(f"{self.kind} yaw")
         self.tilts = plot.tilt_traces(axes[0], track.time, track.pitch, track.roll)
         plot.legend(axes[0])
         if truth is not None:
             self.error = plot.error_trace(axes[1], track.time, track.yaw - truth)
             axes[0].set_xlabel("")
+            axes[1].set_ylabel(f"{self.gap} (°)")
         if track.files:
             axes[-1].set_xlabel("photo")
         self.cursors = [ax.axvline(0, color=RED, linewidth=1) for ax in axes]
@@ -113,10 +118,12 @@ class Scrubber(Panel):
             cursor.set_xdata([track.time[number]] * 2)
 
         if self.truth is not None:
-            parts += ["no label" if np.isnan(truth) else f"true yaw {plot.degrees(truth, 1)}"]
+            parts += [
+                "no label" if np.isnan(truth) else f"{self.kind} yaw {plot.degrees(truth, 1)}"
+            ]
         if self.errors:
             errors = ", ".join(f"{name} {error:.1f}°" for name, error in self.errors.items())
-            parts += [f"mean error of the clip: {errors}"]
+            parts += [f"mean {self.gap} of the clip: {errors}"]
         if track.first:  # the player counts from the start of the part
             parts += [f"frame {track.first + number} of the file"]
         return "  ·  ".join([track.files[number], *parts] if track.files else parts)

@@ -12,14 +12,15 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.evaluation.measured import Truth, measure
+from workbench.evaluation.measured import COMPARISON, Truth, measure, reference_for, wording
 from workbench.evaluation.yaw import error_by_angle
+from workbench.media.clips import open_clip
 from workbench.panels.base import Panel, quietly
 from workbench.panels.controls import log_slider, slider, switch
 from workbench.plots import yaw as plot
 from workbench.plots.style import BLUE, GREY, INK, ORANGE, RED, Sheet
 from workbench.results import Track
-from workbench.tracking import Model
+from workbench.tracking import Model, default_model
 from workbench.yaw import kalman, rbfn, tuning
 from workbench.yaw.model import WIDEST, Filtered, YawModel, trusted
 from workbench.yaw.scores import jitter, lag, mean_error, swing_kept
@@ -47,9 +48,11 @@ class Tuner(Panel):
         if np.isnan(self.seen.raw).all():
             raise InputError(
                 f"{self.clip.name}: this model finds no head in it; "
-                "leave the model out to use the default, which works in any room"
+                'in an ordinary room, give model=wb.default_model("real-templates")'
             )
         self.folder, self.warnings = Path(folder).expanduser().absolute(), self.seen.notes
+        self.kind, self.gap = wording(truth)
+        self.warnings += (COMPARISON,) * isinstance(truth, Track)
         answered = np.isfinite(self.seen.raw)
         self.labelled = answered & (self.truth is not None and np.isfinite(self.truth))
         self.sparse = self.labelled.sum() < max(3, answered.sum() / 2)
@@ -81,25 +84,43 @@ class Tuner(Panel):
 class RBFNTuner(Tuner):
     """The number of bases and their spread, against a clip's truth. The error map takes clicks.
 
-    `.best` is the model with the least root mean square error on the map.
+    The model is `real-templates` unless one is given. With no truth, the default method's answer
+    stands in for it. `.best` is the model with the least root mean square error on the map.
     """
 
     height = 3.1
 
+    def __init__(
+        self,
+        source: Any,
+        truth: Truth = None,
+        model: Model = None,
+        track: Track | None = None,
+        folder: str | Path = ".",
+    ) -> None:
+        clip = open_clip(source)
+        len(clip)  # keeps a generator's frames, which may be read twice
+        if track is not None and track.span != clip.span:
+            clip = clip.part(*track.span)
+        if model is None and track is None:
+            model = default_model("real-templates")
+        with quietly():
+            truth = reference_for(clip, truth)
+        super().__init__(clip, truth, model, track, folder)
+
     def prepare(self) -> dict[str, Any]:
         if "bases" not in self.start.tunable:
             raise InputError("this model's regressor is no RBFN; score it with the Scrubber")
-        if self.truth is None:
-            raise InputError(f"{self.clip.name}: tuning the RBFN needs its true yaw; give truth=")
         if self.sparse:
             self.warnings += (
                 f"Only {self.labelled.sum()} frames have a label, so the best values for them may "
                 "be luck. Label more, over the whole range of angles.",
             )
-        self.errors = tuning.error_map(self.start, self.seen.responses, self.truth, BASES, SPREADS)
+        counts = self.counts = sorted({*BASES, self.start.bases})
+        self.errors = tuning.error_map(self.start, self.seen.responses, self.truth, counts, SPREADS)
         self.centred = lru_cache(None)(self.start.tuned)  # k-means is run once for each count
         row, column = np.unravel_index(self.errors.argmin(), self.errors.shape)
-        self.best = self.start.tuned(bases=BASES[row], spread=SPREADS[column])
+        self.best = self.start.tuned(bases=counts[row], spread=SPREADS[column])
         return {
             "bases": slider("bases", self.start.bases, BASES[0], BASES[-1]),
             "spread": log_slider("spread σ", self.start.spread, SPREADS[0], SPREADS[-1]),
@@ -127,8 +148,9 @@ class RBFNTuner(Tuner):
 
     def build(self, figure: Sheet) -> None:
         fitted, by_angle, chart = figure.subplots(1, 3)
+        across, gap = f"{self.kind} yaw (°)", self.gap
         fitted.axline((0, 0), slope=1, **plot.TRUTH)
-        fitted.set(title="The fitted curve", xlabel="true yaw (°)", ylabel="the RBFN's yaw (°)")
+        fitted.set(title="The fitted curve", xlabel=across, ylabel="the RBFN's yaw (°)")
         fitted.set(xlim=(-100, 100), ylim=(-WIDEST, WIDEST))
         fitted.set(xticks=plot.QUARTERS, yticks=plot.QUARTERS)
         size = 8 if self.sparse else 3
@@ -137,13 +159,13 @@ class RBFNTuner(Tuner):
         table = error_by_angle(self.seen.raw, self.truth)
         by_angle.plot(table["mean"], ".-", color=GREY, label="at the start")
         self.bins = self.moving(by_angle.plot([], [], "o-", color=BLUE, label="now")[0])
-        by_angle.set(title="Error by angle", xlabel="true yaw (°)", ylabel="mean error (°)")
+        by_angle.set(title=f"{gap.title()} by angle", xlabel=across, ylabel=f"mean {gap} (°)")
         by_angle.set(xticks=plot.QUARTERS, xlim=(-100, 100), ylim=(0, 30))
         by_angle.legend(loc="upper center")
         self.elastic(by_angle)
 
-        plot.error_map(chart, self.errors, BASES, SPREADS)
-        chart.set_title("Error map: click or drag")
+        plot.error_map(chart, self.errors, self.counts, SPREADS, self.gap)
+        chart.set_title(f"{gap.title()} map: click or drag")
         self.mark = self.moving(chart.plot([], [], "ow", ms=9, mew=2, mec=RED, clip_on=False)[0])
         self.clickable(chart, lambda spread, bases: self.set(spread=spread, bases=round(bases)))
 
@@ -156,8 +178,8 @@ class RBFNTuner(Tuner):
         self.mark.set_data([model.spread], [model.bases])
         refused = np.sum(np.isnan(yaw) & np.isfinite(self.seen.responses[:, 0]))
         parts = [
-            f"RMS error {self.rms_error(model):.1f}° (the map's, unfiltered)",
-            f"mean error {_figure(mean_error(yaw, self.truth), '.1f', '°')}",
+            f"RMS {self.gap} {self.rms_error(model):.1f}° (the map's, unfiltered)",
+            f"mean {self.gap} {_figure(mean_error(yaw, self.truth), '.1f', '°')}",
             f"{model.bases} bases of spread {model.spread:.2g}",
             f"largest weight {np.abs(model.regressor.weights).max():,.0f}°",
         ]
@@ -230,6 +252,8 @@ class FilterTuner(Tuner):
         seen = self.seen
         axes = figure.subplot_mosaic("TTT;RYE", height_ratios=[1, 1.5])
         self.whole = self.moving(plot.trace(axes["T"], seen.time, seen.yaw, self.truth, seen.raw))
+        if self.truth is not None:
+            axes["T"].lines[-1].set_label(f"{self.kind} yaw")
         axes["T"].set_title("The clip: click or drag to move the close-up")
         axes["T"].set_ylim(-WIDEST - 5, WIDEST + 5)
         plot.legend(axes["T"])
@@ -250,7 +274,7 @@ class FilterTuner(Tuner):
         axes["Y"].set(
             title="Yaw", ylabel="yaw (°)", ylim=axes["T"].get_ylim(), yticks=plot.QUARTERS
         )
-        axes["E"].set(title="Change by filtering" if self.sparse else "Error")
+        axes["E"].set(title="Change by filtering" if self.sparse else self.gap.title())
         axes["E"].set(ylabel="difference (°)", ylim=(-min(reach, 40), min(reach, 40)))
         axes["E"].axhline(0, color=INK, linewidth=0.6)
         for key in "RYE":
@@ -283,7 +307,7 @@ class FilterTuner(Tuner):
         raw, truth, labelled = self.seen.raw, self.truth, self.labelled
         if labelled.any():
             now, before = (_figure(mean_error(trace, truth), ".1f", "°") for trace in (yaw, raw))
-            yield f"mean error {now} (unfiltered {before})"
+            yield f"mean {self.gap} {now} (unfiltered {before})"
         steady = np.zeros(len(yaw)) if self.sparse else truth
         now, before = (_figure(jitter(trace, steady), ".2f", "°") for trace in (yaw, raw))
         yield f"jitter {now} (unfiltered {before})"

@@ -46,10 +46,26 @@ class Picture(Artist):
 
 def as_picture(sample: np.ndarray) -> np.ndarray:
     """Any stage's sample as a picture: pixels as they are, and other values stretched to grey."""
+    if sample.ndim == 3 and sample.shape[2] > 4:
+        return edge_strokes(sample)
     if sample.ndim > 1 and sample.min() >= 0 and sample.max() > 1:
         return sample
     values = np.atleast_2d(sample).astype(float)
     return 255 * (values - values.min()) / max(np.ptp(values), 1e-9)
+
+
+def edge_strokes(histograms: np.ndarray, pixels: int = 12) -> np.ndarray:
+    """Histograms of gradient direction (rows, columns, directions), drawn as dark edges.
+
+    A stroke runs along its edge, at right angles to the gradient. It lies on the edge's dark side.
+    """
+    rows, columns, count = histograms.shape
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)[:, None, None]
+    y, x = np.mgrid[:pixels, :pixels] - (pixels - 1) / 2
+    strokes = np.maximum(1 - np.abs(x * np.cos(angles) + y * np.sin(angles) + 1), 0)
+    strength = (histograms - histograms.min()) / max(np.ptp(histograms), 1e-9)
+    ink = (strength[..., None, None] ** 2 * strokes).max(axis=2)
+    return 255 * (1 - ink.swapaxes(1, 2).reshape(rows * pixels, columns * pixels))
 
 
 def tile(images: Sequence[np.ndarray] | np.ndarray, columns: int = 0, gap: int = 1) -> np.ndarray:

@@ -131,12 +131,14 @@ def error_by_angle(ax: Axes, table: Any, label: str = "", colour: str = BLUE) ->
     ax.set_autoscaley_on(True)
 
 
-def error_map(ax: Axes, errors: np.ndarray, bases: Sequence[int], spreads: Sequence[float]) -> None:
+def error_map(
+    ax: Axes, errors: np.ndarray, bases: Sequence[int], spreads: Sequence[float], gap: str = "error"
+) -> None:
     """The errors (bases, spreads) of `yaw.tuning.error_map`, brightest where they are least."""
     cells = ax.pcolormesh(spreads, bases, errors, norm="log", cmap="cividis_r")
     ax.set(xscale="log", yscale="log", xlabel="spread", ylabel="bases")
     ax.set(xlim=(spreads[0], spreads[-1]), ylim=(bases[0], bases[-1]))
-    bar = ax.figure.colorbar(cells, ax=ax, label="root mean square error (°)").ax
+    bar = ax.figure.colorbar(cells, ax=ax, label=f"root mean square {gap} (°)").ax
     shades = np.geomspace(errors.min(), errors.max(), 4)
     across = [tick for tick in (0.03, 0.1, 0.6, 2, 8) if spreads[0] <= tick <= spreads[-1]]
     up = [tick for tick in (2, 4, 8, 16, 24, 64) if bases[0] <= tick <= bases[-1]]

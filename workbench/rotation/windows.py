@@ -38,6 +38,19 @@ class Window:
         return self.points[:, self.removed_by == ""]
 
     @property
+    def too_quick(self) -> bool:
+        """Whether the face itself moved so quickly that the paper's `jumps` removed it.
+
+        The removed points then outnumber the kept ones, and go twice as far. What is left is slow
+        hair, neck and shoulders, which would give far too small a turn.
+        """
+        travel = np.ptp(self.points[..., 0], axis=0)
+        jumped, kept = travel[self.removed_by == "jumps"], travel[self.removed_by == ""]
+        if len(jumped) < max(len(kept), LEAST_POINTS):
+            return False
+        return len(kept) < LEAST_POINTS or bool(np.median(jumped) > 2 * np.median(kept))
+
+    @property
     def rotations(self) -> np.ndarray:
         """(F, 3, 3) from the window's first frame; NaN if there is no body."""
         return self.body.rotations if self.body else np.full((len(self.frames), 3, 3), np.nan)
@@ -45,7 +58,7 @@ class Window:
     def factorized(self, factorize: Factorization) -> "Window":
         kept = self.kept
         enough = len(self.frames) >= 3 and kept.shape[1] >= LEAST_POINTS
-        rotations = factorize(kept) if enough else None
+        rotations = factorize(kept) if enough and not self.too_quick else None
         if rotations is None:
             return self
         if np.shape(rotations) != (len(self.frames), 3, 3) or not np.isfinite(rotations).all():

@@ -12,14 +12,16 @@ import numpy as np
 from workbench.datasets import Views
 from workbench.errors import InputError, check_changes
 from workbench.heads.boxes import Box, Head
-from workbench.heads.edges import edge_crop
+from workbench.heads.edges import edge_box, edge_crop
 from workbench.yaw import kalman, saving, stages, templates
 from workbench.yaw.rbfn import RBFN
 from workbench.yaw.templates import correlation, unit_length
+from workbench.yaw.whitening import fit_whitening, whitened
 
 WIDEST = 120.0  # degrees; an answer beyond this is the RBFN extrapolating, not a head's angle
 
 STAGES = (*saving.STAGES, "make_templates", "regressor")
+REMAKING = {"sample", "make_templates", "similarity", "resolution", "angles", "whiten"}
 LIMITS = {  # of the settings that are numbers
     "resolution": (2, 512),
     "bases": (1, 10_000),
@@ -85,6 +87,7 @@ class YawModel:
 
     angles: np.ndarray = field(default_factory=lambda: np.array(templates.ANGLES))  # of templates
     resolution: int = 24
+    whiten: bool = False  # whether samples and templates are whitened before they are compared
     eta: float = kalman.ETA
     beta: float = kalman.BETA
     kalman: bool = True  # whether `filter` runs
@@ -93,10 +96,13 @@ class YawModel:
     zero: float = 0.0  # degrees taken off every yaw, for a camera that stands to one side
 
     templates: np.ndarray = _unfitted()  # (k, *a sample's shape)
+    mean_sample: np.ndarray = _unfitted()  # (d,) and
+    whitening: np.ndarray = _unfitted()  # (d, d), from `fit_whitening`
     train_responses: np.ndarray = _unfitted()  # (n, k), to fit another regressor to
     train_yaw: np.ndarray = _unfitted()  # (n,) degrees
     R: np.ndarray = _unfitted()  # (k, k), the noise of the unit-length responses
     weakest: float = -np.inf  # a sample whose best response is under this is no head
+    keeps_weakest: bool = False  # whether that was chosen, so that `fit` must leave it
     views: Views | None = None  # what the templates can be made from again; not saved
 
     def __repr__(self) -> str:
@@ -118,7 +124,7 @@ class YawModel:
         used = [self.sample, *self._filters()]
         asked = [name for stage in used for name in stages.settings_of(stage) if name != "R"]
         shape = ["bases", "spread", "ridge", "seed"] if isinstance(self.regressor, RBFN) else []
-        always = ["angles", "kalman", "average", "zero", "weakest"]
+        always = ["angles", "whiten", "kalman", "average", "zero", "weakest"]
         return list(dict.fromkeys([*STAGES, *shape, *asked, *always]))
 
     def _filters(self) -> list[stages.Filter]:
@@ -137,12 +143,16 @@ class YawModel:
         if made.shape != (len(self.angles), *samples.shape[1:]) or not np.isfinite(made).all():
             raise InputError("make_templates must return a template for each angle, with no NaN")
         model = replace(self, templates=made)
+        if self.whiten:
+            mean, matrix = fit_whitening(samples, yaw)
+            model = replace(model, mean_sample=mean, whitening=matrix)
         responses = model.respond(samples)
         correlated = self.similarity is correlation  # another similarity has a scale of its own
+        weakest = templates.weakest_response(responses) if correlated else -np.inf
         return replace(
             model.fit_regressor(responses, yaw),
             R=templates.response_noise(unit_length(responses), yaw),
-            weakest=templates.weakest_response(responses) if correlated else -np.inf,
+            weakest=self.weakest if self.keeps_weakest else weakest,
             views=None,
         )
 
@@ -165,8 +175,8 @@ class YawModel:
         <YawModel: edge_crop, grey_pixels, correlation, RBFN, kalman_filter>
         """
         self._check(changes)
-        switched_on = {"kalman": "filter" in changes, "average": "angle_filter" in changes}
-        own: dict[str, Any] = {name: True for name, on in switched_on.items() if on}
+        switches = {"filter": "kalman", "angle_filter": "average", "weakest": "keeps_weakest"}
+        own: dict[str, Any] = {switches[name]: True for name in changes if name in switches}
         own |= {f.name: changes[f.name] for f in fields(self) if f.name in changes}
         own["angles"] = np.array(changes.get("angles", self.angles), float)
         model = replace(self, **own)
@@ -190,14 +200,13 @@ class YawModel:
             raise InputError(f"angles={angles!r:.40} is no list of angles; give two or more")
 
     def _fitted_again(self, changed: set[str]) -> "YawModel":
-        if remade := changed & {"sample", "make_templates", "similarity", "resolution", "angles"}:
+        if remade := changed & REMAKING:
             if self.views is None:
                 raise InputError(
                     f"a new {min(remade)} needs new templates, and this model has not kept its "
-                    "pictures; pass default_model().tuned(...) to wb.train as model="
+                    "pictures; pass YawModel().tuned(...) to wb.train as model=, with your labels"
                 )
-            fitted = self.fit_views(self.views)
-            return replace(fitted, weakest=self.weakest) if "weakest" in changed else fitted
+            return self.fit_views(self.views)
         if changed & {"regressor", "bases", "seed"}:
             return self.fit_regressor(self.train_responses, self.train_yaw)
         if changed & {"spread", "ridge"}:  # `tuned` has made this model its own copy of the RBFN
@@ -223,12 +232,16 @@ class YawModel:
 
     def respond(self, samples: np.ndarray) -> np.ndarray:
         """The templates' responses (n, k) to samples (n, ...)."""
+        known = self.templates
+        if self.whiten:
+            samples = whitened(samples, self.mean_sample, self.whitening)
+            known = whitened(known, self.mean_sample, self.whitening)
         if self.similarity is correlation:  # every pair in one matrix product
-            return templates.correlate(samples, self.templates)
+            return templates.correlate(samples, known)
         responses = np.full((len(samples), len(self.templates)), np.nan)
         for row, sample in zip(responses, np.asarray(samples, float), strict=True):
             if np.isfinite(sample).all():
-                row[:] = [self.similarity(sample, template) for template in self.templates]
+                row[:] = [self.similarity(sample, template) for template in known]
         return responses
 
     def predict(self, responses: np.ndarray) -> np.ndarray:
@@ -288,11 +301,14 @@ class YawModel:
 
     def responds_like(self, other: "YawModel") -> bool:
         """Whether the two give any picture the same responses."""
-        same = all(getattr(self, s) == getattr(other, s) for s in ("crop", "sample", "similarity"))
+        shared = "crop", "sample", "similarity", "whiten"
+        same = all(getattr(self, name) == getattr(other, name) for name in shared)
         return same and np.array_equal(self.templates, other.templates)
 
     def save(self, path: str | Path) -> None:
         """Write the model to a .npz file. A stage of your own cannot be saved."""
+        if not len(self.templates):
+            raise InputError(f"{path}: this model is not fitted yet; save the model of its track")
         unsaved = ("make_templates", "views")  # the templates that they gave are saved
         saving.write(path, {name: v for name, v in vars(self).items() if name not in unsaved})
 
@@ -319,7 +335,10 @@ def _heads_in(views: Views, crop: stages.Crop) -> list[Head | None]:
     return list(map(YawModel(crop=crop).find, views.images))
 
 
-# The default method, unfitted. Paper A's is `YawModel()`.
+# Paper A exactly as published: no ridge, and no test of the wall or of how like a head it sees.
+PAPER = YawModel(crop=edge_box).tuned(ridge=0.0, weakest=-np.inf)
+
+# The default method, unfitted.
 ROBUST = YawModel(
     crop=stages.head_finder,
     sample=stages.network_features,

@@ -13,7 +13,7 @@ from workbench.yaw.rbfn import RBFN
 from workbench.yaw.stages import OWN
 from workbench.yaw.templates import weakest_response
 
-FORMAT = 2
+FORMAT = 3
 STAGES = ("crop", "sample", "similarity", "filter", "angle_filter")
 REGRESSOR = ("bases", "spread", "ridge", "seed", "centres", "weights")
 

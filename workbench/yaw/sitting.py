@@ -1,6 +1,5 @@
 """One person's five views, gathered as they turn their head, and paper A fitted to them."""
 
-from collections import deque
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,10 +9,9 @@ from workbench.heads.boxes import Head
 from workbench.yaw.model import YawModel
 from workbench.yaw.stages import head_finder
 from workbench.yaw.templates import WIDTH
-from workbench.yaw.tuning import tune_filters
 
-KEPT = 900  # frames: the last half minute, or more
 LEAST_TURN = 40.0  # degrees to each side; few people turn to the paper's 90 with shoulders still
+RETURN = 10.0  # degrees by which a head must have come back for its turn to be over
 FEWEST, MOST = 3, 20  # pictures in a view; the paper has 20 of each person
 WIDEST_CROP = 1.9  # face boxes; a head with its hair is about 1.6, so a wider crop has shoulders
 MOSTLY = 0.95  # the share of the frames in which a crop must work
@@ -23,7 +21,6 @@ LIKE = 0.7  # a correlation; under it, a person's own templates err by over 10 d
 class Shot(NamedTuple):
     """What is kept of one frame."""
 
-    time: float
     yaw: float
     in_box: np.ndarray  # the sample in the head finder's box
     in_crop: np.ndarray  # that in the model's own crop; NaN if the crop missed the head
@@ -37,12 +34,19 @@ class Sitting:
 
     def __init__(self, model: YawModel) -> None:
         self.model = model
-        self.shots: deque[Shot] = deque(maxlen=KEPT)
+        self.shots: list[Shot] = []
+        self.finished: dict[int, float] = {}  # for each side, 1 or -1, the end of its turn
 
-    def add(self, frame: np.ndarray, time: float, head: Head, yaw: float) -> None:
+    def add(self, frame: np.ndarray, head: Head, yaw: float) -> None:
         """Take an RGB frame, the head that the head finder saw in it, and its yaw in degrees."""
-        if self.shots and time < self.shots[-1].time:  # the clock has started again
-            self.shots.clear()
+        if np.sum(np.abs(self.yaw - yaw) < WIDTH / 3) < MOST:  # so a long pause adds nothing
+            self.shots.append(self._shot(frame, head, yaw))
+        views = self.views
+        for side, own in (1, views[3:]), (-1, views[:2]):
+            if all(own) and side * yaw < self.reached(side) - RETURN:
+                self.finished[side] = self.reached(side)
+
+    def _shot(self, frame: np.ndarray, head: Head, yaw: float) -> Shot:
         model = self.model
         in_box = model.call(model.sample, frame, head)
         cropped = model.find(frame)
@@ -50,17 +54,20 @@ class Sitting:
             in_crop = model.call(model.sample, frame, cropped)
         else:
             in_crop = np.full(in_box.shape, np.nan)
-        self.shots.append(Shot(time, yaw, in_box, in_crop))
+        return Shot(yaw, in_box, in_crop)
 
     @property
     def yaw(self) -> np.ndarray:
         return np.array([shot.yaw for shot in self.shots])
 
+    def reached(self, side: int) -> float:
+        """The degrees turned to a side, 1 or -1. A stray frame or two does not add to them."""
+        return self.finished.get(side) or np.sort([*side * self.yaw, *[0] * FEWEST])[-FEWEST]
+
     @property
     def angles(self) -> np.ndarray:
-        """The five views' yaw, in rising order. A stray frame or two does not widen them."""
-        ordered = np.sort([*self.yaw, *[-LEAST_TURN, LEAST_TURN] * FEWEST])
-        low, high = ordered[FEWEST - 1], ordered[-FEWEST]
+        """The five views' yaw, in rising order."""
+        low, high = (side * max(self.reached(side), LEAST_TURN) for side in (-1, 1))
         return np.array([low, low / 2, 0, high / 2, high]).round()
 
     @property
@@ -74,11 +81,12 @@ class Sitting:
         return views
 
     def fit(self) -> YawModel:
-        """Follow the paper: fit to the five views alone, and tune the filters on the whole turn.
+        """Follow the paper, and fit to the five views alone.
 
-        Where the model's own crop has missed the head, the head finder takes its place.
+        Where the model's own crop has missed the head, the head finder takes its place. The filters
+        are off: a person's own templates jitter little, and any live filter lags on a quick turn.
         """
-        model = replace(self.model, angles=self.angles, zero=0.0, causal=True)
+        model = replace(self.model, angles=self.angles, zero=0.0, kalman=False, average=False)
         samples = np.array([shot.in_crop for shot in self.shots], float)
         chosen = np.concatenate(self.views)
         found = np.array([np.isfinite(sample).all() for sample in samples])
@@ -89,8 +97,4 @@ class Sitting:
 
         responses = model.respond(samples)
         between_views = np.nanmin(responses.max(axis=1))  # such a head must not be refused
-        model = replace(model, weakest=min(model.weakest, LIKE, 0.9 * float(between_views)))
-        if {"eta", "beta"}.isdisjoint(model.tunable):
-            return model
-        times = np.array([shot.time for shot in self.shots])
-        return tune_filters(model, responses, times, self.yaw)
+        return replace(model, weakest=min(model.weakest, LIKE, 0.9 * float(between_views)))

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from workbench.heads.boxes import Head, crop
-from workbench.heads.edges import edge_crop
+from workbench.heads.edges import edge_box, edge_crop
 from workbench.heads.finder import HeadFinder
+from workbench.yaw.gradients import gradient_histograms
 from workbench.yaw.kalman import adaptive_filter, kalman_filter, running_average
 from workbench.yaw.templates import correlation
 
@@ -32,6 +33,11 @@ def grey_pixels(image: np.ndarray, head: Head, resolution: int) -> np.ndarray:
     return crop(image, head.box, resolution, grey=True)
 
 
+def gradients(image: np.ndarray, head: Head, resolution: int) -> np.ndarray:
+    """Our sample: histograms of the gradient's direction in those pixels, (7, 7, 12)."""
+    return gradient_histograms(grey_pixels(image, head, resolution))
+
+
 def network_features(image: np.ndarray, head: Head) -> np.ndarray:
     """The default sample: the inspector's nine features. It looks at a box that it did not find."""
     if np.isnan(head.features[0]):
@@ -41,9 +47,11 @@ def network_features(image: np.ndarray, head: Head) -> np.ndarray:
 
 # By the names that a saved model calls them. None of them needs colour.
 OWN: dict[str, Callable] = {
+    "edge_box": edge_box,
     "edge_crop": edge_crop,
     "head_finder": head_finder,
     "grey_pixels": grey_pixels,
+    "gradients": gradients,
     "network_features": network_features,
     "correlation": correlation,
     "kalman_filter": kalman_filter,

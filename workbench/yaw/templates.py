@@ -50,14 +50,19 @@ def correlation(sample: np.ndarray, template: np.ndarray) -> float:
     return correlate(sample[None], template[None]).item()
 
 
-def response_noise(responses: np.ndarray, yaw: np.ndarray) -> np.ndarray:
-    """Estimate R (k, k): the covariance of responses (n, k) about the mean at their own angle.
+def within_views(rows: np.ndarray, yaw: np.ndarray) -> np.ndarray:
+    """Each of some rows (n, k) less the mean of the rows at its own yaw (n,).
 
     Labels that vary continuously are put in groups 5 degrees apart.
     """
     _, group = np.unique(np.round(np.asarray(yaw) / 5), return_inverse=True)
-    means = np.stack([responses[group == g].mean(axis=0) for g in range(group.max() + 1)])
-    return np.cov(responses - means[group], rowvar=False)
+    means = np.stack([rows[group == g].mean(axis=0) for g in range(group.max() + 1)])
+    return rows - means[group]
+
+
+def response_noise(responses: np.ndarray, yaw: np.ndarray) -> np.ndarray:
+    """Estimate R (k, k): the covariance of responses (n, k) about the mean at their own angle."""
+    return np.cov(within_views(responses, yaw), rowvar=False)
 
 
 def weakest_response(responses: np.ndarray) -> float:

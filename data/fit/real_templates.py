@@ -1,0 +1,90 @@
+"""Fit paper A's stages to real people: `python -m data.fit.real_templates`.
+
+It makes the methods `real-templates` and `gradient-templates`, and the rungs of the ladder between
+them. It needs WORKBENCH_DATA and the fitted trackers, since the default method
+gives the boxes and the labels.
+"""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from data.fit import sources
+from workbench import datasets
+from workbench.heads.boxes import Box, Head, crop, to_grey
+from workbench.heads.finder import CLOSE_UPS, HeadFinder
+from workbench.heads.network import yaw_of
+from workbench.yaw import kalman, stages
+from workbench.yaw.model import YawModel
+
+MODELS = Path(__file__).parents[1] / "models"
+SETS = ["pointing04", "london", "fairface"]
+STEEPEST = 45  # degrees of pitch
+PIXELS = 84  # of a head's box, as it is kept until it is sampled
+LEAN, SHIFT = 6.0, 0.02  # deviations of a second copy's lean in degrees, and of its box in sides
+EXAMPLES = 5000  # responses that a model keeps; with more, its sliders would be slow
+
+# Equation 4's R as the paper prints it. Between real people the responses vary about 30 times as
+# much. That is no noise from frame to frame, and with it the paper's eta would lag far more.
+PUBLISHED_R = 1e-3 * np.array(
+    [
+        [1.864, 0.667, -0.701, -0.688, -1.640],
+        [0.667, 0.681, -0.029, -0.559, -0.999],
+        [-0.701, -0.029, 1.374, 0.167, -0.065],
+        [-0.688, -0.559, 0.167, 0.665, 0.892],
+        [-1.640, -0.999, -0.065, 0.892, 2.389],
+    ]
+)
+
+# Each changes one stage of the one before. The finder says what is a head, so none refuses one.
+GREY = YawModel(crop=stages.head_finder).tuned(weakest=-np.inf)
+GRADIENTS = GREY.tuned(sample=stages.gradients, resolution=42)
+NINE = GRADIENTS.tuned(angles=np.linspace(-90, 90, 9), bases=100)
+WHITENED = NINE.tuned(whiten=True)
+FILTERS = {"filter": kalman.adaptive_filter, "eta": 1e-3, "beta": 0.02, "causal": False}
+
+
+def labelled_heads(outside: Path) -> tuple[list[np.ndarray], np.ndarray]:
+    """Each real head's box and its yaw: as it is, a little displaced, and both in a mirror."""
+    rng, finder = np.random.default_rng(0), HeadFinder()
+    table = sources.faces(outside)
+    pictures, yaw = [], []
+    for _, image, found in sources.studied(table[table["set"].isin(SETS)], finder):
+        grey = to_grey(image)
+        head = finder.study(grey, found.place, CLOSE_UPS)
+        nose = head.rotation[:, 2]
+        if abs(np.degrees(np.arcsin(nose[1]))) > STEEPEST or abs(yaw_of(nose)) > 100:
+            continue
+        displaced = Box(*rng.normal(head.box, SHIFT * head.box.size))
+        for box, lean in (head.box, 0.0), (displaced, rng.normal(0, LEAN)):
+            picture = crop(grey, box, PIXELS, lean)
+            angle = yaw_of(Rotation.from_euler("z", -lean, degrees=True).apply(nose))
+            pictures += [picture, picture[:, ::-1].copy()]
+            yaw += [angle, -angle]
+    return pictures, np.array(yaw)
+
+
+def fitted(model: YawModel, pictures: list[np.ndarray], yaw: np.ndarray) -> YawModel:
+    """The model fitted to pictures that each hold just a head's box."""
+    heads = [Head(Box(PIXELS / 2, PIXELS / 2, PIXELS))] * len(pictures)
+    model = model.fit(model.samples(pictures, heads), yaw)
+    kept = np.random.default_rng(0).permutation(len(yaw))[:EXAMPLES]
+    return model.fit_regressor(model.train_responses[kept], yaw[kept])
+
+
+def main(outside: Path) -> None:
+    real = labelled_heads(outside)
+    replace(fitted(GREY, *real), R=PUBLISHED_R).save(MODELS / "real-templates.npz")
+    fitted(WHITENED, *real).tuned(**FILTERS).save(MODELS / "gradient-templates.npz")
+
+    (MODELS / "ladder").mkdir(exist_ok=True)
+    GREY.fit_views(datasets.views()).save(MODELS / "ladder/rendered.npz")
+    fitted(GRADIENTS, *real).save(MODELS / "ladder/gradients.npz")
+    fitted(NINE, *real).save(MODELS / "ladder/nine.npz")
+
+
+if __name__ == "__main__":
+    main(Path(os.environ["WORKBENCH_DATA"]))
