@@ -50,6 +50,20 @@ def filters(data):
         row("Swing kept", 100 * wb.yaw.scores.swing_kept(wb.default_model(method)), "%")
 
 
+def everyday(data):
+    heading("AFLW2000's everyday photos, each given whole")
+    labels = pd.read_csv(data / "aflw2000/labels.csv")
+    row("Always 0", labels.yaw_deg.abs().mean(), "°")
+    photos = [data / "aflw2000" / name for name in labels.file]
+    for method in "real-templates", "gradient-templates":
+        yaw = wb.track(photos, method).raw
+        row(
+            f"{method}, {np.isfinite(yaw).mean():.0%} answered",
+            mean_error(yaw, labels.yaw_deg),
+            "°",
+        )
+
+
 def turns(data):
     heading("Paper B's angle")
     for name, labels in ("vidtimit", None), ("biwi", "yaw_deg"):
@@ -110,5 +124,5 @@ def matching(data):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # The tables say how few frames have an answer.
-    for benchmark in climb, filters, turns, matching:
+    for benchmark in climb, filters, everyday, turns, matching:
         benchmark(Path(os.environ["WORKBENCH_DATA"]))

@@ -1,34 +1,25 @@
 import numpy as np
-import pytest
 
+import workbench as wb
 from workbench import datasets
-from workbench.errors import InputError
-from workbench.evaluation.measured import measure_or_default, summary
-from workbench.media.clips import open_clip
-from workbench.tracking import default_model
+from workbench.evaluation.measured import COMPARISON, reference_for, summary
 
 
-@pytest.mark.parametrize(
-    ("name", "method", "said"),
-    [("a-unseen", "templates", "is kept"), ("room", "robust", "answers 0 of 20 frames, so the")],
-)
-def test_paper_a_is_kept_where_it_answers_and_a_change_is_said(name, method, said):
-    video = datasets.load(name)
-    clip = open_clip(video.clip[:20], fps=15)
-    measured, news = measure_or_default(clip, video.yaw[:20], default_model("templates"))
-    assert measured.model is default_model(method) and said in news
-    assert "20 of 20 frames have an answer" in news
-
-
-def test_a_clip_with_no_head_is_one_line():
-    wall = open_clip([np.full((60, 80, 3), 200, np.uint8)] * 3, fps=15)
-    with pytest.raises(InputError, match="no head found"):
-        measure_or_default(wall, None, default_model("templates"))
+def test_without_labels_the_default_is_a_reference_and_is_never_called_the_truth():
+    clip = wb.open_clip(datasets.load("a-unseen").clip[:40], fps=15)
+    reference = reference_for(clip, None)
+    measured = wb.measure(clip, reference, wb.default_model("real-templates"))
+    np.testing.assert_array_equal(measured.truth, wb.track(clip).yaw)
+    said = summary(measured, reference)
+    assert COMPARISON in said and "mean difference" in said and "error" not in said
 
 
 def test_the_summary_gives_an_error_only_where_answers_and_labels_meet():
-    yaw = np.array([10, np.nan, 30])
-    assert summary(yaw, np.array([14, 0, np.nan])).endswith(
-        "1 with a label, the mean error is 4.0°."
-    )
-    assert summary(yaw, np.array([np.nan, 0, np.nan])) == "2 of 3 frames have an answer."
+    frames = datasets.load("a-unseen").clip[:3]
+    clip = wb.open_clip([frames[0], np.full_like(frames[0], 255), frames[2]], fps=15)
+    track = wb.track(clip, "templates")
+    labels = reference_for(clip, np.array([track.yaw[0] + 4, 0, np.nan]))
+    said = summary(wb.measure(clip, labels, track=track), labels)
+    assert said.endswith("2 of 3 frames have an answer. On 1 of them, the mean error is 4.0°.")
+    labels = np.array([np.nan, 0, np.nan])
+    assert summary(wb.measure(clip, labels, track=track), labels).endswith("have an answer.")

@@ -1,5 +1,6 @@
 import re
 from copy import copy
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -120,3 +121,41 @@ def test_a_turn_before_the_browsers_camera_is_recorded_and_then_tracked(lab, tmp
         page.get_by_role("button", name="Save model").click()
         page.get_by_text("saved my-face.npz").wait_for()
     assert np.ptp(wb.YawModel.load(lab.folder / "my-face.npz").angles) > 100
+
+
+def guided(yaw):
+    """What the panel says as a rendered person is shown at each of these angles."""
+    video, panel, said = datasets.load("a-training"), panels.OwnFace(), []
+    frames = list(video.clip)
+    for number, angle in enumerate(yaw):
+        panel.see(frames[np.abs(video.yaw - angle).argmin()], number / 15)
+        said.append(panel.update())
+    return panel, said
+
+
+def path(*corners):
+    """Angles that go from each corner to the next, a degree a frame."""
+    legs = (np.linspace(a, b, abs(b - a) + 5) for a, b in pairwise(corners))
+    return np.concatenate(list(legs))
+
+
+def test_someone_who_turns_30_degrees_is_told_to_turn_further():
+    _, said = guided(path(0, 0, 30, 30, 0))
+    assert said[-1].startswith("Step 2 of 4: turn further to your right: 40°")
+
+
+def test_the_guide_waits_for_the_head_to_come_back_and_never_goes_back_a_step():
+    yaw = np.concatenate([path(0, 0, 60, 20), np.full(6, 88), path(20, -60, 0, 0)])
+    panel, said = guided(yaw)
+    steps = [int(words[5]) for words in said if words.startswith("Step")]
+    assert steps == sorted(steps) and set(steps) == {1, 2, 3, 4} and panel.model
+    assert not any("your left" in words for words in said[: len(path(0, 0, 60))])
+    panel.see(None, 0)
+    assert "steps" not in panel.update()
+
+
+def test_a_slow_sitting_gives_a_model_that_keeps_up_with_a_quick_turn():
+    panel = sit(panels.OwnFace(), datasets.load("a-training").clip, 5)
+    other = datasets.load("a-same-person")
+    track = wb.track(other.clip[::2], model=panel.model, fps=30)
+    assert mean_error(track.yaw, other.yaw[::2]) <= mean_error(track.raw, other.yaw[::2]) < 10

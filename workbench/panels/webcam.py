@@ -16,6 +16,7 @@ from workbench.plots import yaw as plot
 from workbench.plots.heads import HeadView
 from workbench.plots.style import Sheet
 from workbench.results import NOBODY
+from workbench.yaw.stages import network_features
 
 SECONDS = 10  # of the trace
 OFF = np.full((3, 4), 236, np.uint8)
@@ -66,7 +67,8 @@ class Webcam(Panel):
         self.view = HeadView(axes["seen"], axes["above"], OFF, "Camera, not mirrored")
         ends, level = np.array([-SECONDS, 0.0]), np.zeros(2)
         self.lines = [plot.trace(axes["trace"], ends, level, label="yaw")]
-        self.lines += plot.tilt_traces(axes["trace"], ends, level, level)
+        tilts = level if self.model.sample is network_features else level * np.nan
+        self.lines += plot.tilt_traces(axes["trace"], ends, tilts, tilts)
         plot.legend(axes["trace"])
         for line in self.lines:
             line.set_marker("")

@@ -5,7 +5,7 @@ import numpy as np
 from workbench.errors import InputError
 from workbench.yaw.templates import within_views
 
-SHRINKAGE = 0.1  # this share of the mean variance is added to each, so that none is near 0
+SHRINKAGE = 0.05  # this share of the mean variance is added to each, so that none is near 0
 LONGEST = 4096  # values in a sample; the matrix holds the square of this many
 
 
@@ -19,7 +19,7 @@ def fit_whitening(samples: np.ndarray, yaw: np.ndarray) -> tuple[np.ndarray, np.
     if rows.shape[1] > LONGEST:
         raise InputError(f"whitening takes samples of {LONGEST} values at most; make them smaller")
     variances, directions = np.linalg.eigh(np.cov(within_views(rows, yaw), rowvar=False))
-    deviations = np.sqrt(variances + SHRINKAGE * variances.mean() + 1e-9)
+    deviations = np.sqrt(variances + SHRINKAGE * variances.mean() + 1e-12)
     matrix = directions / deviations @ directions.T
     return rows.mean(axis=0), matrix.astype(np.float32)
 

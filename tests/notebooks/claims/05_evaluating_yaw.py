@@ -43,4 +43,4 @@ assert pieces.max() > three.min()
 
 assert table["default"]["error (°)"].max() < 10 and table["default"]["answered (%)"].min() > 95
 assert table["paper A"]["answered (%)"].tolist() == [100] * 4 + [0] * 4
-assert mine.model is paper
+assert mine.model is wb.default_model("real-templates")
