@@ -17,7 +17,7 @@ from workbench import __version__, datasets
 from workbench.cli import main
 from workbench.media.clips import open_clip
 from workbench.plots.heads import annotated
-from workbench.tracking import track
+from workbench.tracking.pipelines import track
 
 
 @pytest.fixture(scope="module")
@@ -105,8 +105,8 @@ def test_an_unreadable_photo_keeps_its_row_and_fails_the_command(frames, capsys)
         ("track turn.mp4 -o no/a.csv", "cannot write"),
         ("track turn.mp4 turn.mp4", "name a folder"),
         ("track turn.mp4 turn.mp4 -o turn.mp4", "cannot write"),
-        ("track turn.mp4 --model turn.mp4", "not a yaw model"),
-        ("track turn.mp4 -o out/ --model turn.mp4", "not a yaw model"),
+        ("track turn.mp4 --model turn.mp4", "not a model"),
+        ("track turn.mp4 -o out/ --model turn.mp4", "not a model"),
         ("track turn.mp4 --fps 0", "not a frame rate"),
         ("track turn.mp4 --start 2 --end 1", "not after the start"),
         ("track turn.mp4 --start 2 --end 1 -o out/", "not after the start"),
@@ -192,3 +192,28 @@ def test_all_has_a_row_for_each_person_in_each_frame(frames, capsys):
     assert main(["track", "two.mp4", "--all", "--video", "copy.webm"]) == 0
     marked = np.abs(open_clip("copy.webm")[0] - open_clip("two.mp4")[0].astype(int)).max(2) > 80
     assert all(half.sum() > 200 for half in np.hsplit(marked, 2))
+
+
+@pytest.mark.parametrize("option", ["-o", "--events"])
+@pytest.mark.parametrize("table", ["frame,yaw_deg\n0,5\n", "participant;age\nP07;30\n"])
+def test_a_table_of_the_users_is_never_replaced(option, table, capsys):
+    Path("turn.csv").write_text(table)
+    assert main(["track", "turn.mp4", option, "turn.csv"]) == 1
+    assert Path("turn.csv").read_text() == table and "another name" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("output", ["a.csv", "out/"])
+def test_one_command_can_be_run_twice(output):
+    command = ["track", "turn.mp4", "-o", output, "--events", "events.csv", "--all"]
+    assert main(command) == main(command) == 0
+
+
+def test_tracking_leaves_nothing_in_an_empty_home(tmp_path):
+    """ONNX Runtime's telemetry would leave a device's identifier there, and a queued report."""
+    (home := tmp_path / "home").mkdir()
+    env = {
+        name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))
+    }
+    command = [sys.executable, "-m", "workbench", "track", "turn.mp4"]
+    subprocess.run(command, env=env | {"HOME": str(home)}, capture_output=True, check=True)
+    assert not list(home.iterdir())

@@ -5,10 +5,10 @@ import pytest
 
 from workbench import datasets
 from workbench.errors import InputError
-from workbench.heads.boxes import Box
 from workbench.heads.finder import HeadFinder
-from workbench.resources import shipped
-from workbench.tracking import track
+from workbench.media.resources import shipped
+from workbench.tracking.pipelines import track
+from workbench.yaw.boxes import Box
 from workbench.yaw.model import YawModel
 from workbench.yaw.overhead import overhead_yaw
 from workbench.yaw.templates import unit_length

@@ -1,7 +1,6 @@
 import hashlib
 import re
 import tomllib
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import pytest
 import workbench as wb
 from workbench import plots, provenance
 from workbench.rotation.turn import PAPER
+from workbench.tracking.saved import load_model
 
 ROOT = Path(__file__).parents[1]
 
@@ -22,11 +22,11 @@ def test_the_package_and_its_citation_have_the_projects_version():
 
 def test_the_section_has_the_date_the_file_and_the_cited_paper_but_no_folder(tmp_path):
     (video := tmp_path / "a&b.mp4").write_bytes(b"abc")
-    model = wb.default_model()
+    model = wb.default_model("real-templates")
     rows = provenance.inputs(video, None) + provenance.settings(model)
     page = plots.report.provenance(rows, provenance.methods(model)).data
     assert "a&amp;b.mp4" in page and hashlib.sha256(b"abc").hexdigest()[:12] in page
-    assert str(date.today()) in page and wb.__version__ in page and "eta = 0.001" in page
+    assert str(date.today()) in page and wb.__version__ in page and "eta = 3.1e-06" in page
     assert "Romero, M." in page and "Guo" not in page and tmp_path.name not in page
 
 
@@ -42,7 +42,7 @@ def kalman_filter(z, times):
         ("robust", {"eta": 2e-5, "causal": True}, "eta, causal changed.*2e-05.*alone", "future"),
         ("robust", {"kalman": False, "zero": 12}, "No filter.*12° was subtracted", "Kalman|η"),
         ("robust", {"filter": kalman_filter}, r"custom stage \(kalman_filter\)\.", "η|future"),
-        ("robust", {"bases": 7}, "bases changed.*7 bases", "shipped"),
+        ("real-templates", {"bases": 7}, "bases changed.*7 bases", "shipped"),
         ("templates", {}, "Sobel.*24 × 24.*3.1e-06.*β = 0.7", "neural|Pitch|default"),
         ("templates", {"average": False}, "average changed", "β"),
         ("factorization", {}, "package's factorization, as shipped.*with a corr", "Romero"),
@@ -57,10 +57,18 @@ def test_the_methods_are_those_of_the_model(method, changes, said, unsaid):
 def test_a_saved_model_is_known_and_a_trained_one_is_not_called_the_default(tmp_path):
     model = wb.default_model()
     model.save(tmp_path / "a.npz")
-    assert provenance.settings(wb.YawModel.load(tmp_path / "a.npz")) == provenance.settings(model)
-    trained = replace(model).fit_regressor(model.train_responses, model.train_yaw * 1.1)
+    assert provenance.settings(load_model(tmp_path / "a.npz")) == provenance.settings(model)
+    trained = model.recalibrated(lambda yaw: 1.1 * yaw)
     assert "by its user" in provenance.methods(trained)
-    assert "Kalman" not in provenance.methods(model, photos=True)
+
+
+def test_the_paragraph_describes_the_result_that_it_is_given():
+    frames = wb.datasets.load("room").clip[:3]
+    video = wb.track(frames, fps=30, model=wb.default_model().tuned(eta=0.02))
+    words = provenance.methods(video)
+    assert re.search("OpenCV 5.*networks estimated.*η = 0.02.*3 of 3 frames", words)
+    assert "Romero" not in words
+    assert re.search("No filter.*1 of 1 photos", provenance.methods(wb.track(frames[0])))
 
 
 @pytest.mark.parametrize(
@@ -75,12 +83,3 @@ def test_a_saved_model_is_known_and_a_trained_one_is_not_called_the_default(tmp_
 )
 def test_only_the_named_folders_are_taken_out(text, public):
     assert provenance.without_folders(text, [Path("/data/ann lee"), Path("/")]) == (public or text)
-
-
-def test_a_notebooks_models_and_clips_are_found_among_its_variables():
-    room, tuned = wb.datasets.load("room"), wb.default_model().tuned(eta=0.02)
-    tracks = [wb.track(room.clip[:3], fps=30, model=tuned)] * 2
-    variables = {"_": wb.default_model("templates"), "room": room, "tracks": tracks, "n": [1]}
-    rows, (_, first, second) = provenance.gathered(__file__, variables | {"blank": wb.YawModel()})
-    assert [value.split()[0] for role, value in rows if role == "Input"] == ["room.mp4"]
-    assert re.match("For YawModel: .*Sobel", first) and re.match("For tracks: .*η = 0.02", second)

@@ -12,21 +12,21 @@ from workbench import datasets
 from workbench.gallery import find_faces
 from workbench.provenance import settings
 from workbench.rotation import PAPER
-from workbench.tracking import choose_model
+from workbench.tracking.methods import choose_model
+from workbench.tracking.saved import load_model
 
 RELEASED = Path(__file__).with_name("released")
 EXPECTED = json.loads((RELEASED / "expected.json").read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize("name", ["tuned-1.npz", "trained-1.npz", "templates-1.npz"])
-def test_a_model_of_format_1_gives_its_yaw_before_and_after_saving_again(name, tmp_path):
-    clip, model = datasets.load(EXPECTED[name]["clip"]).source, wb.YawModel.load(RELEASED / name)
+@pytest.mark.parametrize("name", [name for name in EXPECTED if name.endswith(".npz")])
+def test_a_model_gives_its_yaw_before_and_after_saving_again(name, tmp_path):
+    clip, model = datasets.load(EXPECTED[name]["clip"]).source, load_model(RELEASED / name)
     track = wb.track(clip, model=model)
-    assert np.abs(track.raw[::10] - EXPECTED[name]["raw_every_10th_frame"]).mean() < 2
+    close = 2 if name.endswith("-1.npz") else 0.3  # Format 1 was fitted to an older network.
+    assert np.abs(track.raw[::10] - EXPECTED[name]["raw_every_10th_frame"]).mean() < close
     model.save(tmp_path / name)
-    np.testing.assert_array_equal(
-        track.refiltered(wb.YawModel.load(tmp_path / name)).yaw, track.yaw
-    )
+    np.testing.assert_array_equal(wb.track(clip, model=tmp_path / name).yaw, track.yaw)
 
 
 def test_a_turn_model_of_format_1_keeps_its_stages_and_settings():

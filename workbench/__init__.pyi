@@ -1,13 +1,15 @@
-from . import datasets, evaluation, heads, panels, plots, recognition, rotation, yaw
+from . import datasets, evaluation, heads, panels, plots, recognition, rotation, tracking, yaw
 from .errors import InputError
 from .evaluation.measured import measure
 from .evaluation.sweeps import sweep
+from .evaluation.training import train
 from .gallery import Gallery
-from .live import LiveTracker
 from .media.clips import open_clip
-from .results import Estimate, Track
-from .tracking import default_model, estimate, estimate_all, track, track_all
-from .training import train
+from .results import Estimate
+from .tracking.live import LiveTracker
+from .tracking.methods import default_model
+from .tracking.pipelines import estimate, estimate_all, track, track_all
+from .tracking.tracks import Track
 from .yaw.model import YawModel
 
 __version__: str
@@ -34,6 +36,7 @@ __all__ = [
     "sweep",
     "track",
     "track_all",
+    "tracking",
     "train",
     "yaw",
 ]

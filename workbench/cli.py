@@ -46,7 +46,7 @@ point_option = option("--point", type=pixel, metavar="X,Y", help="Follow the per
 def commands() -> None:
     """Track which way heads are turned, and recognise faces from head rotation.
 
-    An INPUT is a video, a photo or a folder of pictures.
+    An INPUT is a video, a photo, or a folder of either.
     """
 
 
@@ -97,7 +97,9 @@ def track(
     scheduler: str | None,
     **settings: Any,
 ) -> int:
-    """Write each frame's yaw, pitch and roll as CSV."""
+    """Write each frame's yaw, pitch and roll as CSV. A folder of videos is a batch."""
+    from workbench.media.folders import videos_in
+
     if workers and scheduler:
         raise click.UsageError("a cluster has its own workers, so leave --workers out")
     if settings["everyone"] and settings["point"]:
@@ -105,7 +107,8 @@ def track(
     inputs = tuple(match for name in inputs for match in _matches(name))
     is_folder = output and (output.endswith(("/", os.sep)) or os.path.isdir(output))  # noqa: PTH112
     with warnings.catch_warnings(action="ignore"):  # They come back as the results' notes.
-        if len(inputs) == 1 and not is_folder and not scheduler:
+        several = len(inputs) > 1 or (not settings["fps"] and videos_in(inputs[0]))
+        if not (several or is_folder or scheduler):
             return _track_one(inputs[0], output, video, workers, **settings)
         if video:
             raise InputError("--video copies one input, and not a batch; track each one alone")
@@ -131,27 +134,30 @@ def _track_one(
     from tqdm.auto import tqdm
 
     from workbench.batch.workers import tracked
-    from workbench.media.output import atomic, check_output, write_csv
+    from workbench.errors.outputs import atomic, check_output
+    from workbench.media.output import write_csv
 
-    tables = [name for name in (output, events) if name]
-    for table in tables:
-        check_output(table, "table", [source])
-    if len({str(Path(table).resolve()).casefold() for table in tables}) < len(tables):
+    tables = [
+        (name, kind) for name, kind in ((output, "track"), (events, "table of events")) if name
+    ]
+    for table, kind in tables:
+        check_output(table, kind, [source])
+    if len({str(Path(table).resolve()).casefold() for table, _ in tables}) < len(tables):
         raise InputError(f"{events}: -o and --events name one file; give each its own")
     if video:
-        from workbench.plots.video import check_copy, save_copy  # Matplotlib loads slowly.
+        from workbench.batch.copies import check_copy, save_copy
 
         check_copy(video, [source])
     result, clip, tracks = tracked(
         source, events=bool(events), threads=workers or 0, progress=True, **settings
     )
     if output:
-        with atomic(output, "table") as scratch:
+        with atomic(output, "track") as scratch:
             scratch.write_bytes(result.csv)
     else:
         click.echo(result.csv, nl=False)
     if events:
-        write_csv(pd.DataFrame(result.events), events)
+        write_csv(pd.DataFrame(result.events), events, "table of events")
     if video:
         frames = tqdm(iter(clip), video, len(tracks[0]), unit="frame", leave=False)
         save_copy(video, frames, tracks if settings["everyone"] else tracks[0])
@@ -188,7 +194,7 @@ def train(labels: str, video: str | None, **settings: Any) -> None:
 
     LABELS is a table of file,yaw_deg[,person], or of frame or time_s and yaw_deg.
     """
-    from workbench import training
+    from workbench.evaluation import training
 
     click.echo(training.train(labels, video, progress=sys.stderr.isatty(), **settings))
 

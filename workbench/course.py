@@ -6,8 +6,8 @@ import os
 from itertools import count
 from pathlib import Path
 
-from workbench.media.output import atomic, make_folder
-from workbench.resources import shipped
+from workbench.errors.outputs import atomic
+from workbench.media.resources import shipped
 
 FIRST = "00_start.ipynb"
 
@@ -31,7 +31,7 @@ _UNSTAMPED = (
 
 def copy_notebooks(folder: Path) -> list[str]:
     """Bring `folder` up to date with the course, and return what the user should be told."""
-    make_folder(folder)
+    folder.mkdir(parents=True, exist_ok=True)
     lessons = sorted(shipped("notebooks").glob("*.ipynb"))
     labs = sorted(shipped("notebooks").glob("labs/release/*/*.ipynb"))  # without their solutions
     return list(filter(None, (_copy(notebook, folder) for notebook in lessons + labs)))

@@ -17,9 +17,9 @@ import pandas as pd
 from workbench.errors import InputError
 from workbench.media.base import Clip
 from workbench.media.clips import open_clip
-from workbench.media.inputs import is_video
+from workbench.media.folders import videos_in
 from workbench.media.pictures import read_picture
-from workbench.resources import shipped
+from workbench.media.resources import shipped
 
 _POINTING = re.compile(r"person(?:ne)?(\d\d)([12])\d\d([+-]\d+)([+-]\d+)\.jpg", re.IGNORECASE)
 
@@ -140,8 +140,8 @@ def folder_takes(folder: str | os.PathLike) -> dict[str, dict[int | str, Path]]:
     A take named like `2.mp4` has that number, and any other has its file's name.
     """
     found: dict[str, dict[int | str, Path]] = {}
-    for file in sorted(Path(folder).expanduser().glob("[!.]*/[!.]*")):
-        if is_video(file):
+    for file in videos_in(folder):
+        if file.parent.parent == Path(folder).expanduser():
             own = found.setdefault(file.parent.name, {})
             numbered = file.stem.isdecimal() and int(file.stem) not in own
             own[int(file.stem) if numbered else file.name] = file

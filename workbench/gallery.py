@@ -5,23 +5,24 @@ import warnings
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.heads.boxes import Box
 from workbench.media.base import Clip
-from workbench.media.clips import open_clip
-from workbench.observing import Point
+from workbench.media.clips import Source, open_clip
 from workbench.recognition import enrolment, networks, store
 from workbench.recognition.descriptor import Recogniser, recogniser_of
 from workbench.recognition.door import Match, decide
 from workbench.recognition.index import Described, Index
-from workbench.recognition.views import Faces, choose_frames, upright_crop
-from workbench.results import Track
-from workbench.tracking import Model, track
+from workbench.recognition.views import choose_frames, upright_crop
+from workbench.rotation.matching import Faces
+from workbench.tracking.methods import Model
+from workbench.tracking.observing import Point
+from workbench.tracking.pipelines import track
+from workbench.tracking.tracks import Track
+from workbench.yaw.boxes import Box
 from workbench.yaw.templates import unit_length
 
 LONGEST_NAME = 1000
@@ -30,7 +31,7 @@ View = tuple[float, bytes]  # its yaw, and its descriptor as it is stored
 
 
 def find_faces(
-    source: Any, fps: float | None = None, point: Point | None = None, model: Model = None
+    source: Source, fps: float | None = None, point: Point | None = None, model: Model = None
 ) -> Faces:
     """A few views by angle of the head that `track` follows, in a video or in photos."""
     clip = open_clip(source, fps=fps)
@@ -96,7 +97,7 @@ class Gallery:
     def recogniser(self) -> Recogniser:
         return recogniser_of(self.network)
 
-    def enroll(self, name: str, source: Any, fps: float | None = None) -> int:
+    def enroll(self, name: str, source: Source | Faces, fps: float | None = None) -> int:
         """Add views of a person, new or known. Returns how many views were added.
 
         It warns of angles at which the person still has no view.
@@ -115,7 +116,9 @@ class Gallery:
                 values = [name, yaw, jpeg, recogniser.name, descriptor]
                 database.execute("INSERT INTO views VALUES (NULL, ?, ?, ?, ?, ?)", values)
             _change_network(database, self._asked or store.network(database))
-        self._last, self._asked, self._kept = (name, list(views)), None, None
+        if views or (self._last and self._last[0] != name):  # The same again changes nothing.
+            self._last = (name, list(views)) if views else None
+        self._asked = self._kept = None
         if angles := enrolment.lacking(np.append(faces.angles, [row["yaw"] for row in own])):
             near = " or ".join(f"{angle}°" for angle in angles)
             remedy = "enroll a slow turn from the front to one side too"
@@ -123,7 +126,10 @@ class Gallery:
         return len(views)
 
     def undo(self) -> str:
-        """Remove the views that this object's last `enroll` added, and return the name it had."""
+        """Remove the views that this object's last `enroll` added, unless `forget` came after it.
+
+        Returns that person's name.
+        """
         if self._last is None:
             raise InputError(f"{self.path}: there is nothing to undo; use forget to remove someone")
         name, crops = self._last
@@ -140,10 +146,10 @@ class Gallery:
         with store.writing(self.path) as database:
             if not database.execute("DELETE FROM views WHERE name = ?", [name]).rowcount:
                 raise InputError(f"{self.path}: nobody is enrolled as {name!r}; check the spelling")
-        self._kept = None
+        self._last = self._kept = None
         store.rebuild(self.path)
 
-    def identify(self, source: Any, fps: float | None = None) -> Match:
+    def identify(self, source: Source | Faces, fps: float | None = None) -> Match:
         """Who this is: `match.name` or None, `match.near_miss` and `match.ranking`."""
         recogniser = self.recogniser
         index = self._read(recogniser)  # a mistyped path is an error, not a stranger
@@ -227,7 +233,7 @@ def _checked(name: str) -> str:
     return store.one_spelling(name)
 
 
-def _faces(source: Any, fps: float | None) -> Faces:
+def _faces(source: Source | Faces, fps: float | None) -> Faces:
     if not isinstance(source, Faces):
         return find_faces(source, fps)
     if fps is not None:

@@ -4,22 +4,24 @@ import hashlib
 import os
 import platform
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cache
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
+import cv2
 import numpy as np
 
-from workbench.media.base import Clip
-from workbench.rotation.turn import OURS, PAPER, TurnModel
+from workbench.errors.settings import Settings, written
+from workbench.rotation.turn import PAPER, TurnModel
 from workbench.tracking import default_model
-from workbench.yaw import stages
-from workbench.yaw.model import WIDEST, YawModel
+from workbench.tracking.robust import NetworkModel
+from workbench.tracking.tracks import Track, as_used
+from workbench.yaw.filtering import WIDEST, FrameModel, settings_of
+from workbench.yaw.model import YawModel
 from workbench.yaw.rbfn import RBFN
-from workbench.yaw.stages import written
 
 Row = tuple[str, str]
 
@@ -32,12 +34,19 @@ REFERENCES = {
     "Technical Report 1501, University of Wisconsin-Madison.",
 }
 
+METHOD_NAMES: dict[str | TurnModel, str] = {
+    "robust": "the default method (robust)",
+    "templates": f"the method of {PAPER_A} (templates)",
+    "real-templates": f"the method of {PAPER_A} with real people's templates (real-templates)",
+    "gradient-templates": "templates of gradients (gradient-templates)",
+    "factorization": "the package's factorization",
+    PAPER: f"the factorization of {PAPER_B}",
+}
 # What each of the package's stages is, to a reader of the paper. `m` is the model.
 PHRASES = {
-    "head_finder": "the package's convolutional neural networks",
+    "HeadFinder": "the package's convolutional neural networks",
     "edge_box": "the tightest square about the picture's Sobel edges",
     "edge_crop": "the tightest square about the picture's Sobel edges, on a plain background",
-    "network_features": "nine features of the yaw that the package's network estimated",
     "grey_pixels": "its {m.resolution} × {m.resolution} grey pixels",
     "gradients": "7 × 7 histograms of gradient direction in {m.resolution} × {m.resolution} pixels",
     "correlation": "normalised correlation",
@@ -49,15 +58,16 @@ PHRASES = {
 
 
 def software() -> str:
-    """The package's name and version, as a paper would cite them."""
-    return f"{NAME} {version(NAME)}"
+    """The package's name and version, with the libraries that bear on its answers."""
+    runtime = f"ONNX Runtime {version('onnxruntime')}" if find_spec("onnxruntime") else "OpenCV"
+    return f"{NAME} {version(NAME)} (OpenCV {cv2.__version__}; networks run by {runtime})"
 
 
 def made_with() -> list[Row]:
     """The software, and today's date."""
     libraries = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "av"))
     python = f"Python {platform.python_version()} on {platform.system()}"
-    return [("Software", f"{software()} ({python}; {libraries})"), ("Date", str(date.today()))]
+    return [("Software", f"{software()}; {python}; {libraries}"), ("Date", str(date.today()))]
 
 
 def inputs(*paths: str | os.PathLike | None, role: str = "Input") -> list[Row]:
@@ -92,30 +102,21 @@ def _folders(folders: tuple[Path, ...]) -> re.Pattern:
     return re.compile(rf"(?<![\w.~/-])(?:{either})(?:({slash})|(?![\w-]))")
 
 
-def settings(model: YawModel | TurnModel) -> list[Row]:
+def settings(model: FrameModel | TurnModel) -> list[Row]:
     """Which model this is, and every stage and setting that bears on its answers."""
     values = ", ".join(f"{name} = {value}" for name, value in _values(model).items())
     return [("Model", origin(model)), ("Settings", values)]
 
 
-def origin(model: YawModel | TurnModel) -> str:
+def origin(model: FrameModel | TurnModel) -> str:
     """The shipped model that this one was tuned from, and what was changed.
 
     >>> origin(default_model().tuned(eta=1e-5))
     'the default method (robust), with eta changed'
     """
-    named = {
-        "the default method (robust)": default_model(),
-        f"the method of {PAPER_A} (templates)": default_model("templates"),
-        f"the method of {PAPER_A} with real people's templates (real-templates)": default_model(
-            "real-templates"
-        ),
-        "templates of gradients (gradient-templates)": default_model("gradient-templates"),
-        "the package's factorization": OURS,
-        f"the factorization of {PAPER_B}": PAPER,
-    }
     own, changes = _values(model), {}
-    for name, shipped in named.items():
+    for method, name in METHOD_NAMES.items():
+        shipped = default_model(method) if isinstance(method, str) else method
         if _fitted_alike(model, shipped):
             usual = _values(shipped)
             changes[name] = [key for key, value in own.items() if usual.get(key, value) != value]
@@ -125,46 +126,56 @@ def origin(model: YawModel | TurnModel) -> str:
     return f"{name}, with {', '.join(changed)} changed" if changed else f"{name}, as shipped"
 
 
-def _fitted_alike(model: YawModel | TurnModel, other: YawModel | TurnModel) -> bool:
-    if isinstance(model, TurnModel) or isinstance(other, TurnModel):
-        return type(model) is type(other)
-    pairs = (model.templates, other.templates), (model.train_yaw, other.train_yaw)
-    return all(a.shape == b.shape and np.allclose(a, b, atol=1e-3) for a, b in pairs)
+def _fitted_alike(model: Settings, other: Settings) -> bool:
+    pairs = [
+        (getattr(model, n, 0), getattr(other, n, 0)) for n in ("curve", "templates", "train_yaw")
+    ]
+    alike = all(np.shape(a) == np.shape(b) and np.allclose(a, b, atol=1e-3) for a, b in pairs)
+    return type(model) is type(other) and alike
 
 
-def _values(model: YawModel | TurnModel) -> dict[str, str]:
+def _values(model: FrameModel | TurnModel) -> dict[str, str]:
+    values = vars(getattr(model, "regressor", model)) | vars(model)
+    idle = [stage for stage, switch in FrameModel.SWITCHES.items() if not values.get(switch)]
+    return {
+        name: written(values[name]) for name in model.tunable if name in values and name not in idle
+    }
+
+
+def methods(result: Track | FrameModel | TurnModel) -> str:
+    """How a Track was measured, for a paper's methods. Given a model, how it measures a video."""
+    model = result.model if isinstance(result, Track) else result
+    parts = [f"Head rotation was measured with {software()}, using {origin(model)}."]
     if isinstance(model, TurnModel):
-        return {name: written(value) for name, value in vars(model).items()}
-    idle = ["filter"] * (not model.kalman) + ["angle_filter"] * (not model.average)
-    holders = {name: model if hasattr(model, name) else model.regressor for name in model.tunable}
-    return {name: written(getattr(h, name)) for name, h in holders.items() if name not in idle}
+        parts += [_factorizing(model)]
+    else:
+        used = as_used(model, getattr(result, "files", None))
+        parts += [_reading(used), _filtering(used), _angles(used)]
+    if isinstance(result, Track):
+        answered, unit = np.isfinite(result.yaw), "photos" if result.files else "frames"
+        parts += [
+            f"{answered.sum()} of {len(result)} {unit} ({answered.mean():.1%}) had an answer."
+        ]
+    return " ".join(parts)
 
 
-def methods(model: YawModel | TurnModel, photos: bool = False) -> str:
-    """How this model measures a head, for a paper's methods. Separate `photos` are not filtered."""
-    opening = f"Head rotation was measured with {software()}, using {origin(model)}."
-    if isinstance(model, TurnModel):
-        return f"{opening} {_factorizing(model)}"
-    if photos:  # Each is read alone.
-        model = model.tuned(kalman=False, average=False)
-    return " ".join([opening, _reading(model), _filtering(model), _angles(model)])
-
-
-def _phrase(stage: Any, model: YawModel) -> str:
+def _phrase(stage: Callable, model: FrameModel) -> str:
     name = written(stage)
     own = getattr(stage, "__module__", "").startswith("workbench.") and name in PHRASES
     return PHRASES[name].format(m=model) if own else f"a custom stage ({name})"
 
 
-def _reading(model: YawModel) -> str:
+def _reading(model: FrameModel) -> str:
+    found = f"The head was found with {_phrase(model.crop, model)}"
+    if not isinstance(model, YawModel):
+        return f"{found}. One of the package's networks estimated all three of its angles."
     regressor = _phrase(model.regressor, model)
     if type(model.regressor) is RBFN:
         shape = f"{len(model.regressor.centres)} bases placed by k-means, spread {model.spread:.3g}"
         regressor = f"a radial basis function network ({shape}, ridge {model.regressor.ridge:.3g})"
     whitened = " whitened by its covariance within one angle, and" * model.whiten
     return (
-        f"The head was found with {_phrase(model.crop, model)}, "
-        f"and described by {_phrase(model.sample, model)}. Following {PAPER_A}, "
+        f"{found}, and described by {_phrase(model.sample, model)}. Following {PAPER_A}, "
         f"this sample was{whitened} compared by {_phrase(model.similarity, model)} "
         f"with {len(model.angles)} templates, from {min(model.angles):.0f}° to "
         f"{max(model.angles):.0f}°, and the responses were turned into yaw by {regressor}, "
@@ -172,29 +183,28 @@ def _reading(model: YawModel) -> str:
     )
 
 
-def _filtering(model: YawModel) -> str:
+def _filtering(model: FrameModel) -> str:
     sentences = []
     for on, stage, what in (
-        (model.kalman, model.filter, "The responses were"),
-        (model.average, model.angle_filter, "The yaw was"),
+        (model.kalman, model.filter, "Each frame's readings were"),
+        (model.average, model.angle_filter, "The angles were"),
     ):
         frames = ", from past frames alone" if model.causal else ", from past and future frames"
-        frames = frames if "causal" in stages.settings_of(stage) else ""
+        frames = frames if "causal" in settings_of(stage) else ""
         sentences += [f"{what} smoothed with {_phrase(stage, model)}{frames}."] * on
     return " ".join(sentences) or "No filter was applied."
 
 
-def _angles(model: YawModel) -> str:
+def _angles(model: FrameModel) -> str:
     words = "Yaw is positive when the nose points to the picture's left"
     words += f", and {model.zero:g}° was subtracted from it." if model.zero else "."
-    if model.sample is stages.network_features:
-        smoothed = ", smoothed in the same way" if model.kalman or model.average else ""
+    if isinstance(model, NetworkModel):
         words += (
-            " Pitch (positive upwards) and roll (positive anticlockwise in the picture) are the "
-            f"network's own{smoothed}. The angles are relative to the line from the head to the "
-            "camera, and are not Euler angles."
+            " Pitch is positive upwards, and roll anticlockwise in the picture. The angles are "
+            "relative to the line from the head to the camera, and are not Euler angles."
         )
-    weak = f", no response of {model.weakest:.2f} or more," if model.weakest > -np.inf else ""
+    weakest = getattr(model, "weakest", -np.inf)
+    weak = f", no response of {weakest:.2f} or more," if weakest > -np.inf else ""
     return f"{words} Pictures with no head{weak} or a yaw beyond {WIDEST:.0f}° were not answered."
 
 
@@ -208,40 +218,3 @@ def _factorizing(model: TurnModel) -> str:
         f"{'with a' if model.perspective else 'with no'} correction for perspective. "
         f"The angle ({written(model.angle)}) is relative to the first frame."
     ) + refusal * (model.least_confidence > 0)
-
-
-def gathered(notebook: str, variables: dict[str, Any]) -> tuple[list[Row], list[str]]:
-    """The rows and the methods for the clips, models, tracks and panels among some variables."""
-    files: list[Path] = []
-    holders: dict[tuple[tuple[Row, ...], str], list[str]] = {}  # the names that share a model
-    for name, value in _our_objects(variables):
-        clip, model = getattr(value, "clip", value), getattr(value, "model", value)
-        if isinstance(clip, Clip) and clip.path and clip.path.exists():
-            files.append(clip.path)
-        if isinstance(model, TurnModel) or (isinstance(model, YawModel) and len(model.templates)):
-            words = methods(model, photos=bool(getattr(clip, "files", None)))
-            holders.setdefault((tuple(settings(model)), words), []).append(name)
-    rows = inputs(notebook, role="Notebook") + inputs(*dict.fromkeys(files))
-    paragraphs = [f"The results were computed by running {Path(notebook).name} with {software()}."]
-    for (own, words), names in holders.items():
-        named = ", ".join(dict.fromkeys(names))
-        rows += [*own, ("Held by", named)]
-        paragraphs.append(f"For {named}: {words}" if len(holders) > 1 else words)
-    if holders:
-        rows += [("Check", "The notebook held these models at its end. It may not have used each.")]
-    return rows, paragraphs
-
-
-def _our_objects(variables: dict[str, Any]) -> list[tuple[str, Any]]:
-    """This package's objects, alone or in a list or a dict, each once and with a name."""
-    found: dict[int, tuple[str, Any]] = {}
-    for name, held in variables.items():
-        held = list(held.values()) if isinstance(held, dict) else held
-        for value in held if isinstance(held, list) else [held]:
-            if not type(value).__module__.startswith("workbench."):
-                continue
-            if name.startswith("_") or name == "Out":  # where IPython keeps what cells have shown
-                found.setdefault(id(value), (type(value).__name__, value))
-            else:
-                found[id(value)] = name, value
-    return list(found.values())

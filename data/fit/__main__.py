@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 
 from data.fit import real_templates, recogniser
 from data.fit.stages import FIRST, SECOND, Fit, one_thread
-from workbench.evaluation.yaw import paper_model
+from workbench import datasets
+from workbench.yaw.model import YawModel
 
 DATA = Path(__file__).parents[1]
 MODELS = DATA / "models"
@@ -38,11 +39,9 @@ def fit_networks(fit: Fit, helper: ProcessPoolExecutor) -> None:
         jobs += [
             helper.submit(fit.learn_from_everyone, "scanner", 1500, [half], folder),
             helper.submit(fit.learn_from_everyone, "inspector", 3000, [half], folder),
-            helper.submit(fit.fit_yaw_model, folder),
         ]
     fit.learn_from_everyone("inspector", 25_000, [0, 1], MODELS)
     finish(jobs)
-    fit.fit_yaw_model(MODELS)
 
 
 def finish(jobs: list[Future]) -> None:
@@ -59,7 +58,7 @@ def main() -> None:
     os.environ["LP_NUM_THREADS"] = "0"  # Mesa's renderer
     one_thread()
 
-    paper_model().save(MODELS / "templates.npz")
+    YawModel().fit_views(datasets.views()).save(MODELS / "templates.npz")
     helper = ProcessPoolExecutor(1, get_context("spawn"), one_thread)
     with TemporaryDirectory() as work, helper:
         fit_networks(Fit(Path(work), outside, size), helper)

@@ -13,10 +13,10 @@ from data.fit import sources
 from data.render import days, portrait
 from data.render.donors import Donors
 from workbench import datasets
-from workbench.heads.boxes import crop
 from workbench.heads.finder import HeadFinder
 from workbench.media.pictures import read_picture
 from workbench.recognition.align import find_landmarks
+from workbench.yaw.boxes import crop
 
 SIDE = 96  # pixels of a stored picture
 CONTEXT = 1.5  # its side over its face box's

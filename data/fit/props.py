@@ -8,7 +8,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from workbench.heads.boxes import Box, crop
+from workbench.yaw.boxes import Box, crop
 
 Rng = np.random.Generator
 MIRROR = np.array([-1, 1, 1])

@@ -15,10 +15,11 @@ from scipy.spatial.transform import Rotation
 
 from data.fit import sources
 from workbench import datasets
-from workbench.heads.boxes import Box, Head, crop, to_grey
-from workbench.heads.finder import CLOSE_UPS, HeadFinder
-from workbench.heads.network import yaw_of
-from workbench.yaw import kalman, stages
+from workbench.heads.finder import CLOSE_UPS, HeadFinder, head_finder
+from workbench.results import yaw_of
+from workbench.tracking.adaptive import adaptive_filter
+from workbench.yaw import stages
+from workbench.yaw.boxes import Box, crop, to_grey
 from workbench.yaw.model import YawModel
 
 MODELS = Path(__file__).parents[1] / "models"
@@ -43,11 +44,11 @@ PUBLISHED_R = 1e-3 * np.array(
 )
 
 # Each changes one stage of the one before. The finder says what is a head, so none refuses one.
-GREY = YawModel(crop=stages.head_finder).tuned(weakest=-np.inf)
+GREY = YawModel(crop=head_finder).tuned(weakest=-np.inf)
 GRADIENTS = GREY.tuned(sample=stages.gradients, resolution=42)
 NINE = GRADIENTS.tuned(angles=np.linspace(-90, 90, 9), bases=100)
 WHITENED = NINE.tuned(whiten=True)
-FILTERS = {"filter": kalman.adaptive_filter, "eta": 1e-3, "beta": 0.02, "causal": False}
+FILTERS = {"filter": adaptive_filter, "eta": 1e-3, "beta": 0.02, "causal": False}
 
 
 def with_wall(image: np.ndarray, box: Box, shade: float) -> np.ndarray:
@@ -97,8 +98,8 @@ def labelled_heads(outside: Path) -> tuple[list[np.ndarray], np.ndarray]:
 
 def fitted(model: YawModel, pictures: list[np.ndarray], yaw: np.ndarray) -> YawModel:
     """The model fitted to pictures that each hold just a head's box."""
-    heads = [Head(Box(PIXELS / 2, PIXELS / 2, PIXELS))] * len(pictures)
-    model = model.fit(model.samples(pictures, heads), yaw)
+    boxes = [Box(PIXELS / 2, PIXELS / 2, PIXELS)] * len(pictures)
+    model = model.fit(model.samples(pictures, boxes), yaw)
     kept = np.random.default_rng(0).permutation(len(yaw))[:EXAMPLES]
     return model.fit_regressor(model.train_responses[kept], yaw[kept])
 

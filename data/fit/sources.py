@@ -15,9 +15,9 @@ from data.render import portrait
 from data.render.geometry import ramp
 from data.render.stream import samples
 from workbench.heads import network as nn
-from workbench.heads.boxes import Box, Head, crop, to_grey
-from workbench.heads.finder import HOPELESS, POSSIBLE, HeadFinder, Place, Sighting
+from workbench.heads.finder import LEAST_SCORE, POSSIBLE, Detection, HeadFinder, Place
 from workbench.media.pictures import read_picture
+from workbench.yaw.boxes import Box, Head, crop, to_grey
 
 POINTS = [
     f"{name}_{axis}" for name in ("eye1", "eye2", "nose", "mouth1", "mouth2") for axis in "xy"
@@ -99,7 +99,7 @@ def cut_out(image: np.ndarray, head: Head, landmarks: np.ndarray, half: int) -> 
     ]
 
 
-def studied(table: pd.DataFrame, finder: HeadFinder) -> Iterator[tuple[Any, np.ndarray, Sighting]]:
+def studied(table: pd.DataFrame, finder: HeadFinder) -> Iterator[tuple[Any, np.ndarray, Detection]]:
     """The row, picture and head of each of some `faces` that the finder too sees, large enough."""
     for face in table.itertuples():
         image = read_picture(face.file)
@@ -165,7 +165,7 @@ def lures(backgrounds: np.ndarray, finder: HeadFinder) -> np.ndarray:
     for index, grey in enumerate(backgrounds):
         for place in finder.candidates(grey, grey.size, POSSIBLE, np.sqrt(2))[:8]:
             head = finder.settle(grey, place, close=0.08)
-            found.append((head.score, index, head.place if head.score > HOPELESS else place))
+            found.append((head.score, index, head.place if head.score > LEAST_SCORE else place))
     zoom = nn.MARGIN * LURE / nn.PATCH
     best = sorted(found, reverse=True)[: len(backgrounds)]
     return np.array([crop(backgrounds[i], at.box.scaled(zoom), LURE, at.lean) for _, i, at in best])

@@ -11,12 +11,10 @@ import torch
 from scipy.spatial.transform import Rotation
 from threadpoolctl import threadpool_limits
 
-from data.fit import clutter, examples, losses, networks, sources
+from data.fit import clutter, losses, networks, sources
 from data.fit.heads import COMMON, Heads
 from data.fit.losses import Material
-from workbench.heads import network as nn
 from workbench.heads.finder import HeadFinder
-from workbench.yaw.model import ROBUST
 
 FIRST, SECOND = 10, 20  # the seeds of the two batches of renders
 NETWORKS = {
@@ -143,17 +141,6 @@ class Fit:
         net = NETWORKS[name][0]()
         net.load_state_dict(torch.load(self.work / f"{name}.pt"))
         self._train(name, net, self.material(halves), steps, 7e-3, folder)
-
-    def fit_yaw_model(self, folder: Path) -> None:
-        """Fit the templates, the RBFN and R to the features that an inspector gives to figures."""
-        rng, inspector = np.random.default_rng(0), HeadFinder(folder).inspector
-        heads = self.heads("figures").sample(rng, 4000)
-        patches, answers = examples.patches(rng, heads, self.load("backgrounds")[COMMON])
-        outputs = np.array([inspector(patch) for patch in patches])
-        clear = outputs[:, nn.LOG_ERROR] < np.quantile(outputs[:, nn.LOG_ERROR], 0.7)
-        features = np.array([nn.features(nose) for nose in outputs[clear, nn.NOSE]])
-        yaw = np.array([nn.yaw_of(nose) for nose in answers[clear, nn.NOSE]])
-        ROBUST.fit(features, yaw).save(folder / "robust.npz")
 
     def _train(
         self,

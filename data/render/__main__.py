@@ -6,8 +6,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from data.render import cast, sets
-from workbench.media.output import write_csv
-from workbench.resources import shipped
+from data.render.filming import write_csv
+from workbench.media.resources import shipped
 
 
 def main() -> None:

@@ -12,8 +12,8 @@ from data.render.figure import Figure
 from data.render.geometry import Part, angles, facing, rotation, sheets
 from data.render.shots import Pose, face_box, shoot
 from data.render.studio import Camera, Light
-from workbench.heads.network import yaw_of
-from workbench.media.output import write_csv, write_video
+from workbench.media.output import csv_text, write_video
+from workbench.results import yaw_of
 
 NOISE = 1.5  # grey levels
 
@@ -73,3 +73,7 @@ class Scene:
             poses.append(replace(pose, head=turn @ pose.head, body=turn @ pose.body, centre=centre))
         floor = np.full((240, 320, 3), (132, 124, 116), np.uint8)
         return replace(self, poses=poses, camera=Camera(320, 240, 2400), backdrop=floor, crf=26)
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    path.write_bytes(csv_text(table).encode())

@@ -9,11 +9,10 @@ from scipy.signal.windows import tukey
 
 from data.render.acting import Actor
 from data.render.figure import Figure
-from data.render.filming import Scene
+from data.render.filming import Scene, write_csv
 from data.render.people import Person, random_outfit
 from data.render.scenery import lamps, room
 from data.render.studio import Camera
-from workbench.media.output import write_csv
 
 SECONDS = 24
 TICKS = 600  # a second; the script is finer than any camera

@@ -11,13 +11,12 @@ import pandas as pd
 from data.render import cast, gestures
 from data.render.acting import Actor
 from data.render.figure import Figure
-from data.render.filming import Scene
+from data.render.filming import Scene, write_csv
 from data.render.geometry import rotation
 from data.render.people import Outfit
 from data.render.scenery import blue_screen, lamps, room
 from data.render.shots import Pose
 from data.render.studio import Camera
-from workbench.media.output import write_csv
 
 LOCKS = 700
 SHIRTS = [

@@ -12,8 +12,9 @@ from data.render.gestures import film
 from data.render.people import random_person
 from tests.benchmarks.table import heading, row
 from tests.benchmarks.yaw import true_angles
-from workbench.evaluation.study import ANGLES, study
-from workbench.yaw.events import Curve, Stroke, find_events
+from workbench.evaluation.study import study
+from workbench.tracking.events import Curve, Stroke, find_events
+from workbench.yaw.templates import ANGLES
 
 SEEDS = range(9000, 9024)  # the thresholds were chosen on people numbered from 7000 and 8000
 

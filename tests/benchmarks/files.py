@@ -16,7 +16,7 @@ from tests.benchmarks.table import heading, row
 from tests.media.resaving import WAYS, compare
 from tests.media.videos import repeat, save
 from workbench.media.clips import open_clip
-from workbench.tracking import track
+from workbench.tracking.pipelines import track
 
 WORKBENCH = [sys.executable, "-m", "workbench"]
 DECODE = """import av, sys

@@ -15,11 +15,11 @@ import pandas as pd
 from scipy.spatial.transform import Rotation
 
 from tests.benchmarks.table import heading, row
-from workbench.heads.boxes import Box, to_grey
 from workbench.heads.finder import HeadFinder
 from workbench.heads.follow import Follower
 from workbench.media.clips import open_clip
 from workbench.media.pictures import read_picture
+from workbench.yaw.boxes import Box, to_grey
 
 FOLDS = Path(__file__).parents[2] / "data" / "folds"
 PARTS = {"design": slice(0, None, 2), "blind": slice(1, None, 2), "whole": slice(None)}

@@ -28,7 +28,6 @@ from tests.notebooks.refresh import ROOT
 from tests.panels.browser import jupyterlab
 from workbench import datasets
 from workbench.evaluation.takes import faces_of
-from workbench.evaluation.yaw import paper_model
 from workbench.panels.cropping import BlueScreen, EdgeCropper
 from workbench.panels.door import Door
 from workbench.panels.events import EventFinder
@@ -43,6 +42,7 @@ from workbench.panels.sweeps import SweepMap
 from workbench.panels.templates import TemplateBrowser
 from workbench.panels.tuners import FilterTuner, RBFNTuner
 from workbench.plots import style
+from workbench.tracking.methods import default_model
 
 TAKE = "b01-1"  # 720x480 at 30 frames a second
 END_TO_END = {"risk", "step", "EventFinder"}  # where a single step may change no pixel
@@ -52,7 +52,7 @@ STRESSES = ["shift_right", "shift_up", "pitch", "roll", "spotlight", "noise"]
 
 def paper_a():
     video = datasets.load("a-training")
-    return video.clip, video.yaw, paper_model()
+    return video.clip, video.yaw, default_model("templates")
 
 
 @cache
@@ -88,7 +88,7 @@ PANELS = {
     "TemplateBrowser": (lambda: TemplateBrowser(datasets.views()), ["person", "view", "pixels"]),
     "RBFNTuner": (lambda: RBFNTuner(*paper_a()), ["bases", "spread"]),
     "FilterTuner": (lambda: FilterTuner(*paper_a()), ["eta", "beta"]),
-    "StressTest": (lambda: StressTest(paper_model()), STRESSES),
+    "StressTest": (lambda: StressTest(default_model("templates")), STRESSES),
     "PatchFollower": (patch_follower, ["later", "radius", "step"]),
     "ToyHead": (ToyHead, ["turn", "noise", "seed", "distance"]),
     "RotationTuner": (rotation_tuner, ["window"]),

@@ -24,7 +24,7 @@ from data.render.sets import take_scene
 from tests.benchmarks import dlib_peer
 from tests.benchmarks.table import heading, row
 from workbench import datasets
-from workbench.evaluation.recognition import Entrance, OpenSet, evaluate, split
+from workbench.evaluation.recognition import Doorway, OpenSet, evaluate, split
 from workbench.evaluation.takes import METHODS, faces_of
 from workbench.gallery import find_faces
 from workbench.heads.finder import HeadFinder
@@ -69,7 +69,7 @@ def rendered():
         tests = [evaluate(faces, method, seed=seed, day=day).tests["right"] for seed in range(10)]
         worst = f"worst {min(map(sum, tests))} of {len(tests[0])}"
         row(f"Method {method}, {day} day, mean of 10 splits ({worst})", 100 * np.mean(tests), "%")
-    door, people = Entrance(faces), faces["default"]
+    door, people = Doorway(faces), faces["default"]
     others = {who: take % 3 + 1 for who, take in split(people).items()}
     for day, takes in ("same", others), ("other", dict.fromkeys(people, 4)):
         names = {who: door.knock(people[who][take]).name for who, take in takes.items()}
@@ -78,7 +78,7 @@ def rendered():
     strangers = faces_of(datasets.takes(strangers=True))["default"].values()
     share("Strangers accepted", [door.knock(each[1]).name is not None for each in strangers])
     twins = datasets.people().query("lookalike.notna()").index.intersection(list(people))
-    let_in = [Entrance(faces, without=who).knock(people[who][1]).name is not None for who in twins]
+    let_in = [Doorway(faces, without=who).knock(people[who][1]).name is not None for who in twins]
     share("Strangers accepted whose look-alike is enrolled", let_in, at_most=34)
 
 
@@ -172,7 +172,7 @@ def pointing04_fold(outside, fold):
     """Yield (figure, outcome) for the people whom a fold's finder and recogniser never saw."""
     folder = FOLDS / str(fold)
     recogniser, series = default_recogniser(folder), defaultdict(dict)
-    model = wb.YawModel.load(folder / "robust.npz").tuned(crop=HeadFinder(folder))
+    model = wb.default_model().tuned(crop=HeadFinder(folder))
     photos = datasets.pointing04(outside / "pointing04").truth.groupby(["take", "person"])["file"]
     for (take, who), files in photos:
         series[take][who] = recogniser.describe(find_faces(list(files), model=model))

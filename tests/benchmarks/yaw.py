@@ -115,7 +115,7 @@ def pointing04(data):
     yaw, samples = np.full(len(people), np.nan), np.full((len(people), 24, 24), np.nan)
     for fold in (0, 1):
         finder = HeadFinder(FOLDS / str(fold))
-        model = wb.YawModel.load(FOLDS / str(fold) / "robust.npz").tuned(crop=finder)
+        model = wb.default_model().tuned(crop=finder)
         unseen = people % 2 != fold
         own = wb.track(views.files, model=model).raw
         known = ~unseen & np.isfinite(own)

@@ -79,3 +79,8 @@ def test_the_front_is_the_points_that_none_beats(seed):
     points = {point for point in zip(x, y, strict=True) if np.isfinite(point).all()}
     unbeaten = [p for p in points if not any(q[0] <= p[0] and q[1] <= p[1] for q in points - {p})]
     assert [(x[n], y[n]) for n in front(x, y)] == sorted(unbeaten)
+
+
+def test_a_name_with_other_capitals_is_the_same_person():
+    table = table_of([[1, 1, 9], [2, 2, 2]]).replace({"person": {"a": "Ann", "b": "ann"}})
+    assert held_out(table)["bases"].tolist() == [1, 1, 0]

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import workbench as wb
@@ -60,3 +61,24 @@ def test_mistakes_are_one_line(folder):
     for message, arguments in mistakes.items():
         with pytest.raises(wb.InputError, match=message):
             labelled_videos(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("video", "cell"), [("01.mp4", "1"), ("Ann.MP4", "ann.mp4"), ("e\u0301.mov", "\u00e9")]
+)
+def test_a_name_as_a_spreadsheet_leaves_it_finds_its_video(tmp_path, video, cell):
+    for name in video, "10.mp4":
+        (tmp_path / name).write_text("video")
+    table = pd.DataFrame({"video": [cell, "10"], "frame": 0, "yaw_deg": [5, 9]})
+    assert yaws(labelled_videos([tmp_path / video, tmp_path / "10.mp4"], table)) == [5, 9]
+
+
+def test_a_name_that_could_be_two_videos_is_refused(folder):
+    (folder / "all.csv").write_text("video,frame,yaw\n1.mp4,0,7\n")
+    with pytest.raises(wb.InputError, match="'1.mp4' could be .*Ann.* or .*Bo"):
+        labelled_videos(folder, folder / "all.csv")
+
+
+def test_a_person_is_the_tables_participant_or_else_the_folder(folder):
+    (folder / "Bo/1.CSV").write_text("frame,yaw_deg,participant\n0,5,P07\n")
+    assert [video.person for video in labelled_videos(folder)] == ["Ann", "Ann", "P07"]

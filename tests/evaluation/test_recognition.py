@@ -5,17 +5,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import workbench as wb
+from data.fit.takes import measure_bundled
 from workbench import datasets
 from workbench.errors import InputError
 from workbench.evaluation import takes
 from workbench.evaluation.choosing import held_out
-from workbench.evaluation.recognition import Entrance, Results, evaluate, split, sweep
-from workbench.evaluation.takes import DEFAULT, METHODS, PAPER, faces_of, measure_bundled
+from workbench.evaluation.recognition import Doorway, Results, evaluate, split, sweep
+from workbench.evaluation.takes import DEFAULT, METHODS, PAPER, Takes, faces_of
 from workbench.heads.finder import HeadFinder
 from workbench.media.output import write_video
+from workbench.media.resources import shipped
 from workbench.recognition.descriptor import default_recogniser
-from workbench.resources import shipped
-from workbench.yaw.model import YawModel
+from workbench.rotation.matching import Faces
 
 PEOPLE = ["b01", "b02", "b03", "b04"]
 
@@ -26,7 +28,7 @@ def faces():
 
 
 def test_every_stored_take_is_what_a_fresh_run_measures():
-    """If this fails, run `python -m workbench.evaluation.takes` and refresh lessons 7 and 9."""
+    """If this fails, run `python -m data.fit.takes` and refresh lessons 7 and 9."""
     stored = pd.read_csv(shipped("data/bundled") / "faces.csv").groupby(["name", "method"])
     fresh = measure_bundled().groupby(["name", "method"])
     assert stored.groups.keys() == fresh.groups.keys()
@@ -124,8 +126,8 @@ def test_a_mistake_is_one_line(faces, mistake):
 
 def test_the_door_knows_a_person_only_while_enrolled(faces):
     visitor = faces["default"]["b02"][split(faces["default"])["b02"] % 3 + 1]
-    assert Entrance(faces).knock(visitor).name == "b02"
-    assert Entrance(faces, without="b02").knock(visitor).name is None
+    assert Doorway(faces).knock(visitor).name == "b02"
+    assert Doorway(faces, without="b02").knock(visitor).name is None
 
 
 def test_the_door_measures_what_strangers_score_by_a_descriptor_of_ones_own(faces):
@@ -135,9 +137,9 @@ def test_the_door_measures_what_strangers_score_by_a_descriptor_of_ones_own(face
 
     faces.add(shifted=DEFAULT.tuned(descriptor=shifted))
     visitor = faces["shifted"]["b02"][split(faces["shifted"])["b02"] % 3 + 1]
-    assert np.tanh(Entrance(faces, "shifted").strangers.mean) == pytest.approx(0.55, abs=0.1)
-    assert Entrance(faces, "shifted").knock(visitor).name == "b02"
-    assert Entrance(faces, "shifted", without="b02").knock(visitor).name is None
+    assert np.tanh(Doorway(faces, "shifted").strangers.mean) == pytest.approx(0.55, abs=0.1)
+    assert Doorway(faces, "shifted").knock(visitor).name == "b02"
+    assert Doorway(faces, "shifted", without="b02").knock(visitor).name is None
 
 
 def test_rank_curve_and_open_set_on_a_table_worked_by_hand():
@@ -174,7 +176,7 @@ def test_a_folder_is_a_data_set_and_a_take_with_no_turn_is_named_and_left_out(tm
 
 def test_real_people_whom_neither_the_tracker_nor_the_recogniser_was_fitted_on(outside):
     fold = Path(__file__).parents[2] / "data/folds/0"  # it never saw the odd-numbered people
-    model = YawModel.load(fold / "robust.npz").tuned(crop=HeadFinder(fold))
+    model = wb.default_model().tuned(crop=HeadFinder(fold))
     people = datasets.pointing04_takes(outside / "pointing04")
     faces = faces_of({who: people[who] for who in people if int(who[1:]) % 2})
     faces.add(unseen=DEFAULT.tuned(model=model, descriptor=default_recogniser(fold).descriptor))
@@ -198,3 +200,13 @@ def test_a_sweep_of_angles_and_thresholds_gives_what_evaluate_does(faces):
     assert wide["missed (%)"] == pytest.approx(100 - 100 * results.accuracy)
     assert shut["error (%)"] == 50 <= wide["error (%)"]
     assert len(held_out(table)) == 8
+
+
+@pytest.mark.parametrize("mismatch", [15, 45, 60])
+def test_a_mismatch_is_as_large_as_it_is_said_to_be(mismatch):
+    angles = np.arange(0.0, 76, 5)
+    take = Faces(angles, np.zeros((len(angles), 1, 1, 3), np.uint8), np.arange(len(angles)))
+    faces = Takes({})
+    faces["angle"] = dict.fromkeys("ab", {1: take, 2: take})
+    faces.methods["angle"] = PAPER.tuned(descriptor=lambda face, angle: [angle])
+    assert (evaluate(faces, "angle", mismatch=mismatch).distances == mismatch).all(axis=None)

@@ -1,14 +1,20 @@
+import re
 import shutil
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 import workbench as wb
+from tests.media.videos import save
 from workbench import datasets
+from workbench.batch.copies import save_copy
+from workbench.cli import main
 from workbench.evaluation.study import Study, agreement, study, summary
 from workbench.media.output import write_video
+from workbench.tracking.tracks import Track
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +40,8 @@ def found(folder):
 
 def made_up(found, time, **angles):
     still = dict.fromkeys(["yaw", "pitch", "roll"], 0 * time)
-    return replace(found.tracks["Ann/1.mp4"][0], time=time, **still | angles)
+    poses = replace(found.tracks["Ann/1.mp4"][0].poses, **still | angles)
+    return Track(time, np.arange(len(time)), poses, np.zeros((len(time), 4)), wb.default_model())
 
 
 def test_a_folder_gives_a_row_for_each_person_and_names_what_is_left_out(found, folder):
@@ -88,3 +95,29 @@ def test_labels_that_do_not_fit_cost_only_the_agreement(folder, tmp_path):
     assert "its labels are left out" in found.notes[0] and "frame 900" in found.notes[0]
     with pytest.raises(wb.InputError, match="broken.mp4"):
         study(folder / "broken.mp4")
+
+
+def test_a_folder_as_people_keep_one(folder, tmp_path):
+    top, away = tmp_path / "study", tmp_path / "disk"
+    for name in "study/Ann", "study/Bob", "disk":
+        (tmp_path / name).mkdir(parents=True)
+    frames = wb.open_clip(folder / "Ann/1.mp4")[:12]
+    for path in top / "Ann/1.mp4", top / "Bob/1.mp4", top / "P07.m2ts", away / "x.flv":
+        save(path, frames, fps=25)
+    pictures = [Image.fromarray(frame) for frame in frames]
+    pictures[0].save(top / "P07.gif", save_all=True, append_images=pictures[1:], duration=100)
+    pictures[0].save(top / "setup.png")
+    (top / "linked").symlink_to(away)
+    (top / "zero.mp4").touch()
+    (top / "Bob/1.csv").write_text("start_s,end_s,look\n1,2,left\n")
+    (top / "Ann/labels.csv").write_text("video,frame,yaw_deg\n1.mp4,0,5\n1.mp4,3,9\n9.mp4,0,1\n")
+    save_copy(top / "copy.mp4", frames, wb.track(frames, fps=10))
+
+    names = ["Ann/1.mp4", "Bob/1.mp4", "linked/x.flv", "P07.gif", "P07.m2ts"]
+    plain, labelled = study(top), study(top, top / "Ann/labels.csv")
+    assert list(plain.tracks) == list(labelled.tracks) == names
+    assert list(labelled.labels) == ["Ann/1.mp4"]
+    assert re.search("Bob/1.csv: no header.*zero.mp4: it is left out", " ".join(plain.notes))
+    assert re.search("line 4: '9.mp4' is none.*Bob/1.mp4: no row", " ".join(labelled.notes))
+    assert main(["track", str(top), "-o", f"{tmp_path}/out/", "--workers", "1"]) == 1  # zero.mp4
+    assert len(list(tmp_path.glob("out/*.csv"))) == len(names)

@@ -8,14 +8,16 @@ import pytest
 
 import workbench as wb
 from workbench import datasets
+from workbench.evaluation.choosing import means
 from workbench.evaluation.rotation import true_turn
 from workbench.evaluation.yaw import scores
-from workbench.heads.boxes import crop
-from workbench.heads.edges import edge_crop
 from workbench.media.output import write_video
 from workbench.media.video import Video
-from workbench.rotation import OURS, PAPER, TurnModel, outliers
-from workbench.rotation.factorization import plane_angle, signed_yaw
+from workbench.rotation import OURS, PAPER, outliers
+from workbench.rotation.factorization import plane_angle
+from workbench.rotation.improvements import signed_yaw
+from workbench.yaw.boxes import crop
+from workbench.yaw.edges import edge_crop
 from workbench.yaw.kalman import kalman_filter
 from workbench.yaw.scores import mean_error
 
@@ -68,13 +70,15 @@ def assert_rows(table, settings, measured, track):
 
 
 def test_each_row_is_what_refiltered_gives_and_nothing_is_tracked_again(measured, passes):
+    default = wb.default_model("real-templates")
+    measured = [wb.measure(each.clip, each.truth, default) for each in measured]
+    passes.clear()
     settings = {"spread": [0.05, 0.6], "bases": [8], "causal": [False, True], "eta": [1e-6, 1e-3]}
-    settings |= {"beta": [0.0, 0.8], "weakest": [0.8, 0.99]}
+    settings |= {"beta": [0.0, 0.8], "weakest": [-1, 0.7]}
     table = wb.sweep(measured, **settings)
     assert not passes
-    assert list(table)[:9] == [*settings, "average", "video", "person"]
+    assert list(table)[:9] == [*settings, "video", "person", "error (°)"]
     assert table["answered (%)"].nunique() > 2
-    default = wb.default_model()
 
     def refiltered(setting, video):
         return video.track.refiltered(default.tuned(**setting, average=True))
@@ -92,12 +96,9 @@ def wider(image):
     return box and box.scaled(1.05)
 
 
-def test_each_row_is_what_track_gives_from_one_pass_over_each_video(
-    folder, measured, paper, passes
-):
+def test_each_row_is_what_track_gives_with_other_stages(folder, measured, paper):
     settings = {"sample": [paper.sample, green], "resolution": [8, 16], "crop": [edge_crop, wider]}
     table = wb.sweep(folder, model=paper, **settings)
-    assert passes == ["0.mp4", "1.mp4"]
     assert table["sample"].unique().tolist() == ["grey_pixels", "green"]
 
     def tracked(setting, video):
@@ -155,14 +156,14 @@ def test_memory_does_not_hold_the_frames(paper):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"etta": [1]}, "has no 'etta'"),
-        ({"resolution": [8, 16]}, "resolution would have no effect"),
+        ({"etta": [1]}, "etta would have no effect"),
+        ({"resolution": [8, 16]}, "has no resolution; the methods"),
         ({"beta": [0.5], "average": False}, "beta would have no effect"),
         ({"eta": []}, "eta has no values"),
         ({"eta": "small"}, "of the wrong kind"),
         ({"beta": [0.5, 1.5]}, "beta=1.5 is out of range"),
-        ({"model": PAPER, "eta": [1e-3]}, "has no 'eta'"),
-        ({"model": OURS, "jumps": [0.01]}, "has no 'jumps'"),
+        ({"model": PAPER, "eta": [1e-3]}, "eta would have no effect"),
+        ({"model": OURS, "jumps": [0.01]}, "jumps would have no effect"),
     ],
 )
 def test_a_mistake_is_one_line_before_any_video_is_read(folder, passes, settings, message):
@@ -172,7 +173,7 @@ def test_a_mistake_is_one_line_before_any_video_is_read(folder, passes, settings
 
 
 def test_missing_labels_and_labels_of_the_wrong_sign_are_refused(folder, measured):
-    with pytest.raises(wb.InputError, match="frames: a sweep needs its labels"):
+    with pytest.raises(wb.InputError, match="frames: a sweep needs labels"):
         wb.sweep(wb.open_clip(measured[0].clip[:3], fps=15))
     with pytest.raises(wb.InputError, match="opposite sign"):
         wb.sweep((measured[0], pd.read_csv(folder / "0.csv").mul([1, -1])))
@@ -184,13 +185,15 @@ def take():
     return video.clip.part(0.5, 2.5), video.yaw[15:75]
 
 
-def test_paper_b_follows_points_in_one_pass_and_each_row_is_what_track_gives(take, monkeypatch):
+def test_paper_b_follows_points_once_for_each_window_and_each_row_is_what_track_gives(
+    take, monkeypatch
+):
     clip, labels = take
     settings = {"window": [20, 40], "hidden": [0.0, 0.3], "angle": [plane_angle, signed_yaw]}
     passes, stream = [], type(clip).stream
     monkeypatch.setattr(type(clip), "stream", lambda clip: passes.append(1) or stream(clip))
     table = wb.sweep(take, model=PAPER, **settings)
-    assert passes == [1] and "swing kept (%)" not in table
+    assert passes == [1, 1] and "swing kept (%)" not in table
     assert table["error (°)"].nunique() == 8
     for row in table.iloc[[0, 7]].to_dict("records"):
         filters = [*PAPER.filters[:2], partial(outliers.hidden, share=row["hidden"])]
@@ -214,6 +217,14 @@ def test_a_turn_model_is_saved_with_its_thresholds_and_no_code(take, tmp_path):
     assert tracks[0].model.filters[2].keywords == {"share": 0.3}
     with pytest.raises(wb.InputError, match="wider is your own"):
         PAPER.tuned(filters=[wider]).save(path)
-    path.write_bytes(path.read_bytes().replace(b"w\0\0\0i", b"W\0\0\0i"))
-    with pytest.raises(wb.InputError, match="damaged"):
-        TurnModel.load(path)
+
+
+def test_a_method_that_answers_one_frame_gets_no_score_and_the_means_say_so():
+    frames = datasets.load("a-unseen").clip[:30]
+    blank = wb.open_clip([frames[0], *[np.full_like(frames[0], 255)] * 29], fps=15)
+    videos = {"one": (blank, np.zeros(30)), "all": (wb.open_clip(frames, fps=15), np.zeros(30))}
+    with pytest.warns(UserWarning, match="only 1 of 30"):
+        table = wb.sweep(videos, "templates", beta=[0.7])
+    assert table["error (°)"].isna().tolist() == [True, False]
+    assert table["answered (%)"].tolist() == pytest.approx([100 / 30, 100])
+    assert means(table)["videos with no score"].item() == 1

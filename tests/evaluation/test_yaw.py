@@ -5,12 +5,13 @@ import pytest
 
 from workbench import datasets
 from workbench.evaluation import yaw as experiments
-from workbench.tracking import track
+from workbench.tracking.methods import default_model
+from workbench.tracking.pipelines import track
 
 
 @pytest.fixture(scope="module")
 def paper():
-    return experiments.paper_model()
+    return default_model("templates")
 
 
 def test_a_left_out_persons_labels_do_not_reach_their_answers(paper):

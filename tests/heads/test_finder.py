@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from workbench import datasets
-from workbench.heads import network as nn
-from workbench.heads.boxes import Box
 from workbench.heads.finder import HeadFinder
 from workbench.heads.follow import Follower
 from workbench.media.clips import open_clip
-from workbench.resources import shipped
+from workbench.media.resources import shipped
+from workbench.results import yaw_of
+from workbench.yaw.boxes import Box
 
 
 @pytest.fixture(scope="module")
@@ -34,15 +34,13 @@ def degrees_between(a, b):
 @given(st.floats(-170, 170))
 def test_a_level_heads_yaw_goes_on_past_profile(yaw):
     nose = Rotation.from_euler("y", -yaw, degrees=True).apply([0, 0, 1])
-    assert nn.yaw_of(nose) == pytest.approx(yaw, abs=1e-6)
-    bells = np.exp(-(((yaw - np.arange(-120, 121, 30)) / 40) ** 2) / 2)
-    np.testing.assert_allclose(nn.features(nose), bells, atol=1e-6)
+    assert yaw_of(nose) == pytest.approx(yaw, abs=1e-6)
 
 
 @given(st.floats(-180, 180))
 def test_yaw_does_not_jump_as_a_leaning_head_passes_profile(lean):
     x, y = np.cos(np.radians(lean)), np.sin(np.radians(lean))
-    assert abs(nn.yaw_of(np.array([x, y, 1e-3])) - nn.yaw_of(np.array([x, y, -1e-3]))) < 0.2
+    assert abs(yaw_of(np.array([x, y, 1e-3])) - yaw_of(np.array([x, y, -1e-3]))) < 0.2
 
 
 def test_the_box_and_the_yaw_are_the_true_ones(finder, room):
@@ -50,7 +48,7 @@ def test_the_box_and_the_yaw_are_the_true_ones(finder, room):
     for k in range(0, len(room.yaw), 25):
         (head,) = finder.find(room.clip[k])
         assert head.box.gap(Box(*room.boxes[k])) < 0.2
-        errors.append(abs(nn.yaw_of(head.rotation[:, 2]) - room.yaw[k]))
+        errors.append(abs(yaw_of(head.rotation[:, 2]) - room.yaw[k]))
     assert np.mean(errors) < 4
 
 
@@ -107,7 +105,7 @@ def test_a_half_covered_face_is_seldom_confidently_wrong(finder, outside):
         frame = frame.copy()
         frame[90:280, 150:260] = 162 if time > 0.2 else frame[90:280, 150:260]
         for head in covered.update(frame, time).values():
-            error = nn.yaw_of(head.rotation[:, 2]) - nn.yaw_of(truth.rotation[:, 2])
+            error = yaw_of(head.rotation[:, 2]) - yaw_of(truth.rotation[:, 2])
             wrong += head.confidence > 0.8 and abs(error) > 20
     assert wrong <= 5
 

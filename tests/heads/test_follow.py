@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from workbench.heads.boxes import Box, crop
-from workbench.heads.finder import Place, Sighting
+from workbench.heads.finder import Detection, Place
 from workbench.heads.follow import Follower
 from workbench.heads.search import is_apart
+from workbench.yaw.boxes import Box, crop
 
 LEFT, MIDDLE, RIGHT = Box(60, 60, 48), Box(200, 60, 48), Box(340, 60, 48)
 
@@ -42,15 +42,15 @@ class Stage:
             rotation = Rotation.from_euler("y", -yaw, degrees=True).as_matrix()
             if is_apart(box, self.heads):
                 self.heads.append(
-                    Sighting(
-                        box, 0.9, rotation, score=1, place=Place(box), glance=glance(frame, box)
+                    Detection(
+                        box, 0.9, rotation, score=1, place=Place(box), appearance=glance(frame, box)
                     )
                 )
         return frame
 
     def follow(self, frame, last):
         place = last.place
-        nothing = Sighting(place.box, score=0, place=place, glance=glance(frame, place.box))
+        nothing = Detection(place.box, score=0, place=place, appearance=glance(frame, place.box))
         return next((head for head in self.heads if head.box.gap(place.box) < 0.7), nothing)
 
     def candidates(self, grey, area, least):

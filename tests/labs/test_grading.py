@@ -10,12 +10,23 @@ import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
-from tests.labs.sources import COURSE, LABS, VARIANTS, answers, grading, is_watched, points, source
+from tests.labs.sources import (
+    COURSE,
+    LABS,
+    OPEN_TASK,
+    VARIANTS,
+    answers,
+    grading,
+    is_watched,
+    points,
+    source,
+)
 from workbench import course
 
 CLAIMS = Path(__file__).parents[1] / "notebooks/claims"
@@ -42,6 +53,17 @@ def submissions(lab, handed_out):
         erring = filled([made[0] for name, made in VARIANTS[lab].items() if name[0] == part])
         erring.cells = [cell for cell in erring.cells if not is_watched(cell)]  # to save minutes
         notebooks[f"part{part}"] = erring
+    notebooks["careless"] = careless = filled([])  # By name, it is graded before the others.
+    named = {grading(cell).get("grade_id"): cell for cell in careless.cells}
+    gone = [named[name] for name in ("setup", "test-1a", "test-3b", f"test-{OPEN_TASK[lab]}b")]
+    twice = [named["test-2a"], careless.cells[careless.cells.index(named["test-2a"]) - 1]]
+    kept = [cell for cell in careless.cells if cell not in gone and not is_watched(cell)]
+    careless.cells = []
+    for cell in kept:
+        careless.cells += [
+            cell,
+            *[nbformat.from_dict(cell | {"id": uuid4().hex})] * (cell in twice),
+        ]
     return notebooks
 
 
@@ -98,6 +120,11 @@ def test_the_solution_gets_full_marks_and_the_blank_copy_none(graded, lab):
             row["student_id"]: (row["score"], row["max_score"]) for row in csv.DictReader(file)
         }
     assert totals["solution"] == ("100.0", "100.0") and totals["blank"] == ("0.0", "100.0")
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_copied_and_deleted_cells_cost_no_marks(graded, lab):
+    assert marks(graded, lab, "careless") == points(lab)
 
 
 @pytest.mark.parametrize(("lab", "part"), [(lab, part) for lab in LABS for part in parts(lab)])

@@ -5,7 +5,7 @@ import numpy as np
 
 from tests.media.videos import save
 from workbench.media.clips import open_clip
-from workbench.tracking import track
+from workbench.tracking.pipelines import track
 
 QUICK = {"preset": "ultrafast", "crf": "18"}
 WAYS = ["rotated", "mirrored by flag", "10-bit", "non-square pixels", "variable rate",

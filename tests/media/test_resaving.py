@@ -5,7 +5,7 @@ import pytest
 
 from tests.media.resaving import WAYS, compare
 from workbench.media.clips import open_clip
-from workbench.tracking import track
+from workbench.tracking.pipelines import track
 
 
 @pytest.fixture(scope="module")

@@ -114,7 +114,7 @@ def test_utf_8_is_never_taken_for_another_encoding(tmp_path_factory, name):
 @given(st.text('=+-@a,;"é', min_size=1), st.floats(4, 180))
 def test_our_own_csv_reads_back(tmp_path_factory, name, yaw):
     path = tmp_path_factory.mktemp("own") / "a.csv"
-    write_csv(pd.DataFrame({"yaw_deg": [-yaw, np.nan], "file": [name, "b"]}), path)
+    write_csv(pd.DataFrame({"yaw_deg": [-yaw, np.nan], "file": [name, "b"]}), path, "track")
     table = read_labels(path)
     assert table["file"].tolist() == [name, "b"]
     assert table["yaw_deg"].tolist() == pytest.approx([-yaw, np.nan], abs=1e-6, nan_ok=True)

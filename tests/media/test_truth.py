@@ -5,7 +5,7 @@ from PIL import Image
 from tests.media.videos import moving, save
 from workbench.errors import InputError
 from workbench.media.clips import open_clip
-from workbench.media.truth import check_sign, labelled_clips, lay_over, true_angles, true_yaw
+from workbench.media.truth import true_angles, true_yaw
 
 nan = np.nan
 
@@ -58,40 +58,9 @@ def test_photos_are_matched_by_path_or_name(truth, tmp_path):
     assert truth(text, open_clip(tmp_path / "b")) == pytest.approx([10, 20, nan, 40], nan_ok=True)
 
 
-def test_only_the_opposite_sign_is_refused():
-    yaw = np.array([-40, nan, 0, 10, 50])
-    check_sign(yaw, 0.8 * yaw + 20, "a.csv")
-    with pytest.raises(InputError, match="a.csv: .*negate"):
-        check_sign(yaw, 20 - yaw, "a.csv")
-
-
 def test_pitch_and_roll_are_matched_like_yaw(tmp_path):
     clip = open_clip(moving(4), fps=10)
     (tmp_path / "a.csv").write_text("time_s,roll_deg,yaw_deg\n0.2,4,20\n0,2,10\n0.3,,30\n")
     angles = true_angles(clip, tmp_path / "a.csv")
     assert list(angles) == ["yaw_deg", "roll_deg"]
     np.testing.assert_allclose(angles.T, [[10, 15, 20, 30], [2, 3, 4, nan]])
-
-
-def test_each_video_of_a_table_comes_with_its_own_lines(tmp_path):
-    save(tmp_path / "a.mp4", moving(5), fps=20)
-    save(tmp_path / "e\N{COMBINING ACUTE ACCENT}.mov", moving(2), fps=20)
-    text = "video,time_s,yaw_deg,person\na.mp4,0.15,40,Ada\né,0.05,-5,Bo\n\na.mp4,0,10,ADA\n"
-    (tmp_path / "a.csv").write_text(text, encoding="utf-8")
-    first, second = (lay_over(*each) for each in labelled_clips(tmp_path / "a.csv"))
-    np.testing.assert_allclose(first.yaw_deg, [10, 20, 30, 40, nan])
-    assert first.line.tolist() == [5, 5, 2, 2, 0] and second.line.tolist() == [0, 3]
-
-
-def test_photos_are_one_clip_and_a_table_of_frames_labels_the_video_beside_it(tmp_path):
-    for name in ("1.png", "e\N{COMBINING ACUTE ACCENT}.png"):
-        Image.new("L", (8, 8)).save(tmp_path / name)
-    table = tmp_path / "a.b.csv"
-    table.write_text("file,yaw_deg\né.png,10\n1.png,20\n1.png,20\n", encoding="utf-8")
-    ((photos, rows),) = labelled_clips(table)
-    assert lay_over(photos, rows).yaw_deg.tolist() == [10, 20] and photos.files[1] == "1.png"
-    table.write_text("frame,yaw_deg\n1,10\n")
-    with pytest.raises(InputError, match="0 videos .*--video"):
-        labelled_clips(table)
-    save(tmp_path / "a.b.mp4", moving(2))
-    assert lay_over(*labelled_clips(table)[0]).line.tolist() == [0, 2]

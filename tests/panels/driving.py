@@ -2,7 +2,7 @@
 
 import ipywidgets as widgets
 
-from workbench.panels.controls import Player
+from workbench.panels.controls import Decimals, Player
 
 
 def move(control):
@@ -13,13 +13,12 @@ def move(control):
         count = len(control.times)
         control.set_state({"value": (control.value + count // 2) % count})
     elif hasattr(control, "options"):
-        control.set_state({"index": (control.index + 1) % len(control.options)})
+        step = len(control.options) // 2 if isinstance(control, Decimals) else 1
+        control.set_state({"index": (control.index + step) % len(control.options)})
     elif isinstance(control.value, bool):
         control.set_state({"value": not control.value})
     else:
         ends = [control.min, control.max]
-        if isinstance(control, widgets.FloatLogSlider):
-            ends = [10**end for end in ends]
         control.set_state({"value": ends[0] if control.value == ends[1] else ends[1]})
 
 
@@ -39,3 +38,10 @@ def click(panel, ax, x, y):
     place = (ax.transData - panel.figure.transFigure).transform((x, y))
     panel.screen.set_state({"pointer": [*place.tolist(), 0]})
     assert not panel.screen.error, panel.screen.error
+
+
+def press(widget, message):
+    """Send a widget one of its script's messages."""
+    widget.comm.handle_msg(
+        {"content": {"data": {"method": "custom", "content": message}}, "buffers": []}
+    )

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.panels.driving import click, move
+from tests.panels.driving import click, move, press
 from workbench.errors import InputError
 from workbench.panels.base import Panel
 from workbench.panels.controls import Player, log_slider, slider
@@ -86,18 +86,18 @@ def test_the_still_picture_has_the_figure_and_the_readout():
     assert still[: -len(live)].min() < 100
 
 
-def test_an_interrupted_button_says_so_and_can_be_pressed_again():
+def test_a_cancelled_button_says_so_and_can_be_pressed_again():
     def work():
         for number in panel.counting("Counting", range(4), 4):
-            seen.append(panel.status.progress)
+            seen.append(panel.screen.progress)
             if number == 2:
-                raise KeyboardInterrupt
+                press(panel.screen, "cancel")
 
     panel, seen = Dot(), []
     button = panel.button("Work", work)
-    move(button)
+    button.click()
     assert seen == ["Counting: 0%", "Counting: 25%", "Counting: 50%"]
-    assert "Stopped" in panel.screen.error and not (button.disabled or panel.status.progress)
+    assert "Stopped" in panel.screen.error and not panel.screen.progress
 
 
 @pytest.mark.skipif(len(style.FONTS) < 2, reason="needs a Chinese font, such as fonts-wqy-microhei")
@@ -123,16 +123,22 @@ def test_sliders_keep_a_value_outside_their_range_exactly():
         assert log_slider("", value, 1e-9, 0.1).value == pytest.approx(value, rel=1e-12)
 
 
-def test_a_slider_ignores_the_browsers_rounding_but_not_a_step():
-    for control, rounded, stepped in [
-        (log_slider("", 3.1e-6, 1e-9, 0.1), 10**-5.51, 10**-5.5),
-        (slider("", 0.647, 0, 1, step=0.01), 0.65, 0.64),
-    ]:
-        exact = control.value
-        control.set_state({"value": rounded})
-        assert control.value == exact
-        control.set_state({"value": stepped})
-        assert control.value == stepped
+def test_a_decimal_slider_is_one_whole_number_to_the_browser_which_cannot_round_it():
+    control = slider("", 0.647, 0, 1, step=0.01)
+    control.set_state({"index": control.index})
+    assert control.value == 0.647 and "value" not in control.get_state()
+    control.set_state({"index": control.index - 1})
+    assert control.value == 0.64
+
+
+def test_an_error_outlasts_the_frames_of_a_camera():
+    def fail():
+        raise InputError("no")
+
+    panel = Dot()
+    panel.respond(fail)
+    panel.respond(again=True)
+    assert panel.screen.error == "no"
 
 
 def test_the_player_seeks_the_nearest_frame_and_stays_in_the_clip():

@@ -8,10 +8,10 @@ PIXELS = "canvas => canvas.toDataURL()"
 def page(lab):
     return lab.run(
         "from workbench import datasets\n"
-        "from workbench.evaluation.yaw import paper_model\n"
+        "from workbench import default_model\n"
         "from workbench.panels.scrubber import Scrubber\n"
         "from workbench.panels.tuners import RBFNTuner\n"
-        "video, model = datasets.load('a-unseen'), paper_model()",
+        "video, model = datasets.load('a-unseen'), default_model('templates')",
         "tuner = RBFNTuner(video.clip, video.yaw, model)\ntuner",
         "Scrubber(video.clip, video.yaw, model)",
         "tuner.values",

@@ -23,7 +23,6 @@ def hold():
 SHADE = """import numpy as np
 from workbench.panels.base import Panel
 from workbench.panels.controls import Player, slider
-from workbench.plots import Picture
 
 class Shade(Panel):
     height = 1
@@ -31,16 +30,16 @@ class Shade(Panel):
 
     def __init__(self):
         frame, press = Player(np.arange(201) / 30), self.button("Press", self.press)
-        super().__init__(frame=frame, x=slider("x", 0, 0, 9), press=press)
+        super().__init__(frame=frame, x=slider("x", 0.0, 0, 1, 0.1), press=press)
 
     def build(self, figure):
-        self.picture = self.moving(Picture(figure.subplots(), np.zeros((1, 1))))
+        self.shown = self.picture(figure.subplots(), np.zeros((1, 1)))
 
     def press(self):
         self.presses += 1
 
     def update(self):
-        self.picture.image = np.full((1, 1), self["frame"])
+        self.shown.image = np.full((1, 1), self["frame"])
         return f"shade {self['frame']}, x is {self['x']}, pressed {self.presses} times"
 
 from tqdm.auto import tqdm
@@ -79,14 +78,12 @@ def cut_the_connection(page):
     """As when the network goes: the socket breaks, and no new one can be opened."""
     page.evaluate(f"{KERNEL}.serverSettings.wsUrl += 'nowhere/'")
     page.evaluate(f"{KERNEL}._ws.onclose({{code: 1006}})")
-    page.locator(".wb-panel[data-state=offline]").first.wait_for()
 
 
 def mend_the_connection(page):
     settings = page.evaluate_handle(f"{KERNEL}.serverSettings")
     page.evaluate("s => (s.wsUrl = s.wsUrl.replace('nowhere/', ''))", settings)
-    page.evaluate("document.querySelector('[data-state=offline] .wb-status button')?.click()")
-    expect(page.locator(".wb-panel[data-state=offline]")).to_have_count(0)
+    page.evaluate(f"{KERNEL}.reconnect()")
 
 
 def test_a_panel_through_the_life_of_its_kernel(anywhere, hold):
@@ -94,21 +91,21 @@ def test_a_panel_through_the_life_of_its_kernel(anywhere, hold):
     anywhere.visit(anywhere.write(HOLD, SHADE, PLOT))
     anywhere.start_all()
     page = anywhere.page
-    readout, status = page.locator(".wb-screen output"), page.locator(".wb-status div")
+    readout, status = page.locator(".wb-screen output"), page.locator(".wb-screen > div")
     last_output = page.locator(".jp-Cell").last.locator(".jp-OutputArea")
     note, still = page.locator(".wb-asleep"), page.locator(".jp-OutputArea img")
 
-    # While a cell runs, a slider answers, and a button says that it has to wait.
+    # While a cell runs, a decimal slider and a button are answered.
     expect(readout).to_be_visible()
     expect(note).to_be_hidden()
     expect(still).to_be_hidden()
     expect(last_output).to_contain_text("plotting")
-    page.locator(".noUi-handle").press("ArrowRight")
-    expect(readout).to_contain_text("x is 1")
+    for shown in "x is 0.1", "x is 0.2":
+        page.locator(".noUi-handle").press("ArrowRight")
+        expect(readout).to_contain_text(shown)
     page.get_by_role("button", name="Press").click()
-    expect(status).to_contain_text("The kernel is busy")
+    expect(readout).to_contain_text("x is 0.2, pressed 1 times")
     hold.unlink()
-    expect(readout).to_contain_text("pressed 1 times")
     expect(status).to_be_hidden()
     expect(last_output).to_contain_text("1 figure is still open")
 
@@ -125,9 +122,20 @@ def test_a_panel_through_the_life_of_its_kernel(anywhere, hold):
             break
     assert shades_in(path) == [151]
 
+    # After a reload, the saved picture stands in for the panel, and so cannot fall behind it.
+    anywhere.visit(anywhere.name)
+    expect(still).to_be_visible()
+    expect(page.locator(".noUi-handle").filter(visible=True)).to_have_count(0)
+    anywhere.run_all()
+
+    # With no answer from the kernel, the panel says so, and nothing can be saved from it.
+    expect(readout).to_contain_text("x is 0.0")
     anywhere.session("restartKernel()")
-    expect(status).to_contain_text("stopped or restarted")
-    expect(page.locator(".wb-controls > :not([inert])")).to_have_count(0)
+    page.locator(".noUi-handle").press("ArrowRight")
+    expect(status).to_contain_text("Waiting for the kernel")
+    expect(status).to_be_visible()
+    expect(page.locator(".wb-controls > button:not([inert])")).to_have_count(0)
+    page.evaluate("jupyterapp.commands.execute('docmanager:save')")
 
     anywhere.session("shutdown()")
     anywhere.visit(anywhere.name)
@@ -138,7 +146,7 @@ def test_a_panel_through_the_life_of_its_kernel(anywhere, hold):
     expect(note).to_be_visible()
     anywhere.run_all()
     page.locator(".wb-panel[data-state=live] .noUi-handle").press("ArrowRight")
-    expect(readout).to_contain_text("x is 1")
+    expect(readout).to_contain_text("x is 0.1")
     expect(still).to_be_hidden()
 
 
@@ -154,7 +162,7 @@ def own(lab):
     )
 
 
-def test_tracking_can_be_cancelled_or_interrupted_and_enter_tries_again(own, lab, hold):
+def test_tracking_can_be_cancelled_and_enter_tries_again(own, lab, hold):
     video, other = own.locator(".wb-panel").first, datasets.load("a-pitch")
     path, error = video.get_by_placeholder("Path of a video"), video.locator("pre")
     path.fill("later.mp4")
@@ -164,29 +172,25 @@ def test_tracking_can_be_cancelled_or_interrupted_and_enter_tries_again(own, lab
 
     hold.touch()
     cancel = video.get_by_role("button", name="Cancel")
-    for stop in cancel.click, lambda: lab.session("session.kernel.interrupt()"):
-        path.press("Enter")
-        expect(video.locator(".wb-status")).to_contain_text("Tracking: ")
-        stop()
-        expect(error).to_contain_text("Stopped before the end")
-        expect(cancel).to_be_hidden()
+    path.press("Enter")
+    expect(video.locator(".wb-screen > div")).to_contain_text("Tracking: ")
+    cancel.click()
+    own.wait_for_timeout(1000)
     hold.unlink()
+    expect(error).to_contain_text("Stopped before the end")
+    expect(cancel).to_be_hidden()
     path.press("Enter")
     expect(video.locator("output")).to_contain_text(f"of {len(other)} frames")
-    expect(path).to_have_value("")
 
 
-def test_a_slider_whose_message_was_lost_works_after_reconnecting(own):
+def test_a_slider_waits_visibly_while_the_connection_is_lost(own):
     video = own.locator(".wb-panel").first
-    zero, readout = video.locator(".noUi-handle").last, video.locator("output")
-    own.evaluate(f"void ({KERNEL}._ws.send = () => {{}})")
-    zero.press("ArrowRight")
     cut_the_connection(own)
-    expect(video.locator(".wb-status")).to_contain_text("connection to the kernel is lost")
+    video.locator(".noUi-handle").last.press("End")
+    expect(video).to_have_attribute("data-state", "waiting")
     mend_the_connection(own)
     expect(video).to_have_attribute("data-state", "live")
-    zero.press("End")
-    expect(readout).to_contain_text(re.compile(r"^yaw −\d{2,3}\."))
+    expect(video.locator("output")).to_contain_text(re.compile(r"^yaw −\d{2,3}\."))
 
 
 def test_the_frame_number_fits_a_narrow_window(own):
@@ -203,7 +207,6 @@ def test_the_frame_number_fits_a_narrow_window(own):
 
 def test_a_recording_outlives_the_connection_and_the_kernel(own, lab, tmp_path):
     webcam = own.locator(".wb-panel").last
-    still = own.locator(".jp-OutputArea img").last
 
     def press(name):
         webcam.get_by_role("button", name=name).click()
@@ -217,19 +220,24 @@ def test_a_recording_outlives_the_connection_and_the_kernel(own, lab, tmp_path):
     record()
     cut_the_connection(own)
     press("Stop and save")
-    webcam.get_by_text("did not finish: the connection was lost").wait_for()
+    press("Stop sending")
+    webcam.get_by_text("did not finish").wait_for()
     mend_the_connection(own)
     press("Send again")
     webcam.get_by_text("saved turn.webm").wait_for()
     assert len(open_clip(lab.folder / "turns/turn.webm")) > 5
-    kept = decoded(still.get_attribute("src").partition(",")[2])
-    assert np.ptp(kept, axis=2).mean() < 10  # The fake camera's frames are green, and none is kept.
+
+    # The fake camera's frames are green. Neither panel may keep one, live or from the recording.
+    own.wait_for_timeout(2000)
+    for still in own.locator(".jp-OutputArea img").all():
+        kept = decoded(still.get_attribute("src").partition(",")[2])
+        assert len(kept) < 100 and np.ptp(kept, axis=2).mean() < 10
 
     record()
     lab.session("shutdown()")
+    press("Stop and save")
+    press("Stop sending")
     with own.expect_download() as download:
         webcam.get_by_text("Download turn.webm").click()
     download.value.save_as(tmp_path / "turn.webm")
     assert len(open_clip(tmp_path / "turn.webm")) > 5
-    for name in "Start the camera", "Upload…":
-        expect(own.get_by_role("button", name=name)).to_be_disabled()

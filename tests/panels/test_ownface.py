@@ -9,9 +9,11 @@ import pytest
 import workbench as wb
 from tests.panels.browser import CHROMIUM, FAKE_CAMERA
 from workbench import datasets, panels
-from workbench.heads.edges import edge_crop
+from workbench.heads.finder import head_finder
+from workbench.tracking.saved import load_model
+from workbench.yaw.edges import edge_crop
 from workbench.yaw.scores import mean_error
-from workbench.yaw.stages import grey_pixels, head_finder
+from workbench.yaw.stages import grey_pixels
 
 # The frames in which she turns to both sides and back. After them she looks up and down.
 LEVEL_TURN = {"fadg0-head": 195, "fadg0-head2": 215}
@@ -72,7 +74,7 @@ def test_the_model_is_saved_under_a_new_name_and_can_be_forgotten(tmp_path):
     (tmp_path / "my-face.npz").write_text("mine")
     panel = sit(panels.OwnFace(folder=tmp_path), datasets.load("a-training").clip, 15)
     panel.controls["save"].click()
-    assert wb.YawModel.load(tmp_path / "my-face-2.npz").responds_like(panel.model)
+    assert load_model(tmp_path / "my-face-2.npz").responds_like(panel.model)
     assert (tmp_path / "my-face.npz").read_text() == "mine"
     panel.controls["again"].click()
     assert panel.model is None and panel.readout.startswith("Step 1")
@@ -120,7 +122,7 @@ def test_a_turn_before_the_browsers_camera_is_recorded_and_then_tracked(lab, tmp
         page.get_by_text("supplies the box").wait_for()
         page.get_by_role("button", name="Save model").click()
         page.get_by_text("saved my-face.npz").wait_for()
-    assert np.ptp(wb.YawModel.load(lab.folder / "my-face.npz").angles) > 100
+    assert np.ptp(load_model(lab.folder / "my-face.npz").angles) > 100
 
 
 def guided(yaw):
@@ -159,3 +161,17 @@ def test_a_slow_sitting_gives_a_model_that_keeps_up_with_a_quick_turn():
     other = datasets.load("a-same-person")
     track = wb.track(other.clip[::2], model=panel.model, fps=30)
     assert mean_error(track.yaw, other.yaw[::2]) <= mean_error(track.raw, other.yaw[::2]) < 10
+
+
+def test_no_picture_from_the_camera_is_in_what_a_notebook_saves(seated):
+    seated.see(None, 0)  # The camera is off, and the five templates are still on show.
+    seated.refresh()
+    data, _ = seated.still()
+    kept = cv2.imdecode(np.frombuffer(data["image/jpeg"], np.uint8), cv2.IMREAD_COLOR)
+    assert len(kept) < 60  # one line of text
+    assert seated.screen.get_state()["picture"] == panels.OwnFace().screen.picture
+
+
+def test_a_model_with_a_students_own_stage_has_no_save_button():
+    mine = wb.default_model("templates").tuned(filter=lambda z, times: z)
+    assert "save" not in panels.OwnFace(mine).controls

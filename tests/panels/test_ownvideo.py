@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from tests.panels.driving import click, move, move_every_control
+from tests.panels.driving import click, move, move_every_control, press
 from workbench import datasets
-from workbench.heads.boxes import Box, Head
 from workbench.media.output import write_video
 from workbench.panels.ownvideo import OwnVideo
 from workbench.panels.scrubber import Scrubber
 from workbench.plots.heads import annotated, head_lines
 from workbench.results import NOBODY
+from workbench.yaw.boxes import Box, Head
 
 
 @pytest.fixture(scope="module")
@@ -63,22 +63,22 @@ def test_what_is_saved_is_what_is_shown_and_replaces_nothing(panel, turn, tmp_pa
     assert np.square(video[0] - shown).mean() < np.square(plain - shown).mean() / 4
 
 
-def test_an_interrupted_save_leaves_no_file_and_can_be_done_again(panel, tmp_path):
+def test_a_cancelled_save_leaves_no_file_and_can_be_done_again(panel, tmp_path):
     def interrupt(change):
         if change.new == "Saving: 48%":
-            raise KeyboardInterrupt
+            press(panel.screen, "cancel")
 
-    panel.status.observe(interrupt, "progress")
+    panel.screen.observe(interrupt, "progress")
     move(panel.controls["video"])
     assert "Stopped" in panel.screen.error and not list(tmp_path.iterdir())
-    panel.status.unobserve(interrupt, "progress")
+    panel.screen.unobserve(interrupt, "progress")
     move(panel.controls["video"])
     assert len(wb.open_clip(*tmp_path.iterdir())) == 21 and not panel.screen.error
 
 
 def test_opening_a_clip_shows_how_far_it_is_tracked(panel, turn):
     shown = []
-    panel.status.observe(lambda change: shown.append(change.new), "progress")
+    panel.screen.observe(lambda change: shown.append(change.new), "progress")
     panel.open(turn)
     assert "Tracking: 48%" in shown
 
@@ -95,14 +95,14 @@ def test_a_typed_path_opens_without_the_old_labels_and_zero(panel, tmp_path):
     for file in datasets.views().files[:3]:
         (tmp_path / file.name).write_bytes(file.read_bytes())
     panel.set(frame=19, zero=30)
-    panel.controls["path"].value = f' "{tmp_path}" '
+    press(panel.controls["path"], f' "{tmp_path}" ')
     assert not panel.screen.error and panel.readout.startswith("a01_")
     assert (len(panel.track), len(panel.controls["frame"].times)) == (3, 3)
     assert panel.truth is None and panel["zero"] == panel["frame"] == 0
 
 
 def test_a_wrong_path_shows_one_line_and_the_clip_stays(panel):
-    panel.controls["path"].value = "missing.mp4"
+    press(panel.controls["path"], "missing.mp4")
     assert panel.screen.error == "missing.mp4: no such file or folder; check the path"
     move(panel.controls["frame"])
     assert not panel.screen.error and len(panel.track) == 21
@@ -119,6 +119,13 @@ def test_a_wrong_path_shows_one_line_and_the_clip_stays(panel):
 def test_the_axes_point_where_the_head_does(angles, axis, tip):
     level = replace(NOBODY, yaw=0, pitch=0, roll=0, head=Head(Box(320, 200, 100)))
     assert head_lines(replace(level, **angles))[axis][:, 1] == pytest.approx(tip, abs=0.01)
+
+
+def test_a_zero_moves_neither_the_axes_nor_the_rule_near_profile():
+    plain = wb.track(datasets.load("gestures").source)
+    zeroed = plain.refiltered(plain.model.tuned(zero=69))
+    np.testing.assert_allclose(*(np.hstack(head_lines(each[40])) for each in (plain, zeroed)), 1e-3)
+    pd.testing.assert_frame_equal(plain.events(), zeroed.events(), atol=1e-3)
 
 
 def test_a_panel_whose_cell_was_run_again_hands_over_to_the_new_one(turn, tmp_path, monkeypatch):

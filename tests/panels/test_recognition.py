@@ -6,13 +6,14 @@ import pytest
 import workbench as wb
 from tests.panels.driving import click, move, move_every_control
 from workbench import datasets
-from workbench.evaluation.recognition import evaluate, view_at
+from workbench.evaluation.recognition import evaluate
 from workbench.evaluation.takes import PAPER, faces_of
 from workbench.panels.door import Door
 from workbench.panels.openset import OpenSetTest
 from workbench.panels.ownvideo import OwnVideo
 from workbench.panels.people import Reception
 from workbench.panels.recognition import RecognitionTest
+from workbench.rotation.matching import view_at
 
 
 @pytest.fixture(scope="module")
@@ -37,12 +38,12 @@ def test_the_experiment_is_the_packages_for_every_control(faces):
     panel.set(method="default", day="other", split=3, angles=(20, 30))
     wanted = evaluate(faces, "default", (20, 25, 30), 3, "other")
     assert panel.results.tests.equals(wanted.tests) and "of 12 right" in panel.readout
-    np.testing.assert_array_equal(panel.line.get_ydata(), 100 * wanted.by_angle())
+    np.testing.assert_array_equal(panel.curve.get_ydata(), 100 * wanted.by_angle())
     move(panel.controls["every"])
     mean = np.mean(
         [evaluate(faces, "default", (20, 25, 30), s, "other").accuracy for s in range(10)]
     )
-    assert f"{mean:.1%} right on average" in panel.readout and panel.progress.value == 1
+    assert f"{mean:.1%} right on average" in panel.readout
 
 
 def test_a_click_or_the_button_finds_the_mistake(swapped):
@@ -53,8 +54,8 @@ def test_a_click_or_the_button_finds_the_mistake(swapped):
     test = panel.results.tests.iloc[panel["test"]]
     enrolled = swapped["paper"]["b01"][panel.results.enrolled["b01"]]
     matched = enrolled.crops[view_at(enrolled, test["angle"])]
-    np.testing.assert_array_equal(panel.picture.image[:, 132:260], matched)
-    click(panel, panel.line.axes, 41, 50)
+    np.testing.assert_array_equal(panel.shown.image[:, 132:260], matched)
+    click(panel, panel.curve.axes, 41, 50)
     assert panel.results.tests["angle"][before := panel["test"]] == 40
     move(panel.controls["mistake"])
     assert panel["test"] > before and not panel.results.tests["right"][panel["test"]]
@@ -79,9 +80,10 @@ def test_the_threshold_follows_the_pointer_and_runs_from_nobody_to_everyone(face
     panel.set(threshold=100)
     assert panel.rates == (1, results.accuracy)
     middle = np.median(results.open_set().strangers)
-    click(panel, panel.line.axes, middle, 1)
-    assert panel.line.get_xdata()[0] == pytest.approx(middle)
-    assert panel.dot.get_xdata() == [50] and "50.0% of strangers" in panel.readout
+    click(panel, panel.curve.axes, middle, 1)
+    assert panel.curve.get_xdata()[0] == pytest.approx(middle, abs=0.005)
+    assert panel.dot.get_xdata() == [pytest.approx(50, abs=3)]
+    assert f"{panel.rates[0]:.1%} of strangers" in panel.readout
 
 
 def test_both_panels_show_a_method_of_ones_own():
@@ -113,6 +115,9 @@ def test_the_reception_enrolls_identifies_and_forgets(tmp_path):
         move(panel.controls["identify"])
         assert panel.match.name == answer and (answer or "not recognised") in panel.readout
     move(panel.controls["enroll"])  # the wrong person
+    assert "press Enroll again" in panel.screen.warning and "Nothing was added" in panel.readout
+    move(panel.controls["enroll"])
+    assert "Added" in panel.readout
     move(panel.controls["undo"])
     move(panel.controls["identify"])
     assert panel.match.name is None and gallery.names == [name]

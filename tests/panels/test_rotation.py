@@ -7,7 +7,8 @@ from tests.panels.driving import click, move_every_control
 from workbench import datasets, open_clip
 from workbench.errors import InputError
 from workbench.panels.rotation import LENGTHS, RotationTuner
-from workbench.rotation.outliers import hidden, lagging
+from workbench.rotation.improvements import lagging
+from workbench.rotation.outliers import hidden
 from workbench.rotation.turn import OURS, PAPER
 
 
@@ -26,8 +27,8 @@ def test_every_control_changes_what_it_should(panel):
     panel.set(window=20, darting=False, nonrigid=False, perspective=False)
     assert panel.model == OURS.tuned(window=20, filters=[lagging, hidden], perspective=False)
     wanted = panel.model.measure(panel.clip)
-    np.testing.assert_array_equal(panel.line.get_ydata(), wanted.yaw)
-    click(panel, panel.line.axes, 3, 30)
+    np.testing.assert_array_equal(panel.curve.get_ydata(), wanted.yaw)
+    click(panel, panel.curve.axes, 3, 30)
     assert panel["frame"] == 90
 
     # The lagging points are drawn on the neck and shoulders, below those that are kept.

@@ -7,6 +7,7 @@ from tests.panels.driving import click, move_every_control
 from workbench import datasets
 from workbench.evaluation.choosing import best
 from workbench.panels import SweepMap
+from workbench.tracking.saved import load_model
 
 GRID = {"eta": [1e-7, 1e-5, 1e-3], "beta": [0.0, 0.8], "weakest": [0.78, 0.93]}
 
@@ -37,7 +38,7 @@ def test_a_click_on_a_cell_shows_its_trace_and_saves_its_model(panel, videos):
     assert f"error {rows['error (°)'].mean():.2f}°" in panel.readout
     first, second = panel.save_model(), panel.save_model()
     assert first != second
-    np.testing.assert_allclose(wb.track(videos[1].clip, model=first).yaw, panel.line.get_ydata())
+    np.testing.assert_allclose(wb.track(videos[1].clip, model=first).yaw, panel.curve.get_ydata())
 
 
 def test_a_dot_can_be_clicked_and_a_setting_that_refuses_is_crossed_and_off_the_front(panel):
@@ -73,6 +74,6 @@ def test_in_a_browser_a_click_on_the_map_moves_the_sliders_and_save_writes_that_
     box.get_by_text("Save model").click()
     expect(box.locator("output")).to_contain_text("Saved", timeout=30_000)
     (saved,) = lab.folder.glob("tuned*.npz")
-    model = wb.YawModel.load(saved)
+    model = load_model(saved)
     saved.unlink()
     assert (model.eta, model.beta) == (1e-8, 0.9)

@@ -4,19 +4,22 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import workbench as wb
 from tests.panels.driving import click, move, move_every_control
-from workbench import cli, datasets, tracking
+from workbench import cli, datasets
 from workbench.errors import InputError
-from workbench.evaluation.yaw import paper_model
-from workbench.heads import bluescreen, edges
 from workbench.media.clips import open_clip
 from workbench.panels.cropping import BlueScreen, EdgeCropper
 from workbench.panels.scrubber import Scrubber
 from workbench.panels.stresses import StressTest
 from workbench.panels.templates import TemplateBrowser
-from workbench.panels.tuners import FilterTuner, RBFNTuner
+from workbench.panels.tuners import SPREADS, FilterTuner, RBFNTuner
 from workbench.plots.pictures import corners
 from workbench.plots.yaw import degrees
+from workbench.rotation import bluescreen
+from workbench.tracking.methods import default_model
+from workbench.yaw import edges
+from workbench.yaw.model import YawModel
 from workbench.yaw.scores import jitter, lag, mean_error
 from workbench.yaw.tuning import instability
 
@@ -28,12 +31,12 @@ def video():
 
 @pytest.fixture(scope="module")
 def paper():
-    return paper_model()
+    return default_model("templates")
 
 
 @pytest.fixture(scope="module")
 def case(video, paper):
-    return video.clip, video.yaw, paper, tracking.track(video.clip, model=paper)
+    return video.clip, video.yaw, paper, wb.track(video.clip, model=paper)
 
 
 def number(panel, label):
@@ -74,8 +77,8 @@ def test_mistakes_are_refused_in_a_line(case):
         Scrubber(clip, truth[1:], paper, track)
     with pytest.raises(InputError, match="opposite sign"):
         Scrubber(clip, pd.DataFrame({"frame": range(len(clip)), "yaw_deg": -truth}), paper, track)
-    with pytest.raises(InputError, match="needs its true yaw"):
-        RBFNTuner(clip, None, paper, track)
+    with pytest.raises(InputError, match="no bases; the methods"):
+        RBFNTuner(clip, truth, wb.default_model())
     with pytest.raises(InputError, match="photos are not filtered"):
         FilterTuner(datasets.views().files[:3], model=paper)
     with pytest.raises(InputError, match="finds no head"):
@@ -85,7 +88,7 @@ def test_mistakes_are_refused_in_a_line(case):
 def test_the_rbfn_tuner(case):
     panel = RBFNTuner(*case)
     move_every_control(panel)
-    click(panel, panel.mark.axes, 2.0, 4)
+    click(panel, panel.mark.axes, SPREADS.index(2), panel.counts.index(4))
     assert (panel.model.bases, panel.model.spread) == (4, pytest.approx(2))
     assert np.array_equal(panel.dots.get_ydata(), panel.track.raw)
     poor = number(panel, "mean error")
@@ -112,7 +115,7 @@ def test_the_filter_tuner(case):
     assert np.allclose(panel.whole.get_ydata(), yaw)
     assert number(panel, "jitter") == pytest.approx(jitter(yaw, truth), abs=0.0051)
     assert number(panel, "lag") == pytest.approx(1000 * lag(yaw, truth, time))
-    click(panel, panel.whole.axes, time[120], 0)
+    click(panel, panel.whole.axes, time[120] - 0.01, 0)
     assert np.allclose(panel.close[-1].get_ydata(), (yaw - truth)[70:170])
     panel.set(causal=False, beta=0.95)
     before = instability(panel.track.yaw, truth)
@@ -220,7 +223,7 @@ def test_the_template_browser():
     views = datasets.views()[::4]
     panel = TemplateBrowser(views)
     move_every_control(panel)
-    assert np.allclose(panel.model.templates, paper_model(views).templates, atol=1)
+    assert np.allclose(panel.model.templates, YawModel().fit_views(views).templates, atol=1)
     panel.set(person="a03", view=45, pixels=12, averaged="everyone else", angles=(-90.0, 90.0))
     click(panel, panel.frame.axes, 2.5 * 13, 6)
     shown = views[(views.person == "a03") & (abs(views.yaw - 45) < 7.5)].images[2]

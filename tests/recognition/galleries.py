@@ -5,7 +5,7 @@ from contextlib import closing
 
 import numpy as np
 
-from workbench.recognition.views import Faces
+from workbench.rotation.matching import Faces
 
 
 def noise(seed, count=3):

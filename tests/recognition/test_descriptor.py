@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from workbench import datasets
 from workbench.errors import InputError
 from workbench.gallery import find_faces
-from workbench.heads.boxes import Box, crop
 from workbench.recognition.align import PLACES, align, find_landmarks
 from workbench.recognition.descriptor import Recogniser, Strangers, default_recogniser
 from workbench.recognition.index import Described
 from workbench.recognition.networks import BUILT_IN, file_of
+from workbench.yaw.boxes import Box, crop
 from workbench.yaw.templates import unit_length
 
 

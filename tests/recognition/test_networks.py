@@ -104,7 +104,7 @@ def test_people_can_be_listed_and_forgotten_when_the_network_has_gone(other, tmp
     assert names(wb.Gallery(gallery.path, other), "b01-2") == ["b01"]
 
 
-@pytest.mark.parametrize("wrong", ["inspector.onnx", "robust.npz", "missing.onnx"])
+@pytest.mark.parametrize("wrong", ["inspector.onnx", "templates.npz", "missing.onnx"])
 def test_a_wrong_network_is_one_line_and_changes_nothing(wrong, tmp_path, capfd):
     network = networks.file_of(networks.BUILT_IN).with_name(wrong)
     with pytest.raises(wb.InputError, match="network"):
@@ -145,11 +145,17 @@ def hub(other):
     server.server_close()
 
 
-def test_sface_is_fetched_once_and_a_failure_says_what_to_fetch(hub, tmp_path):
+def test_sface_is_fetched_once_and_a_failure_says_what_to_fetch(hub, other, tmp_path):
+    trusting = (
+        "import sys, workbench.cli, workbench.recognition.networks as networks\n"
+        f"networks.SFACE_SHA256 = {hashlib.sha256(other.read_bytes()).hexdigest()!r}\n"
+        "sys.exit(workbench.cli.main())"
+    )
+
     def run(*arguments):
         own = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path)}
         rest = {key: value for key, value in os.environ.items() if not key.startswith("HF_")}
-        command = [sys.executable, "-m", "workbench", *map(str, arguments)]
+        command = [sys.executable, "-c", trusting, *map(str, arguments)]
         environment = rest | own | {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
         return subprocess.run(command, env=environment, capture_output=True, text=True)
 
@@ -163,3 +169,16 @@ def test_sface_is_fetched_once_and_a_failure_says_what_to_fetch(hub, tmp_path):
     hub.asked.clear()
     assert run("identify", gallery, datasets.load("b01-2").source).stdout.startswith("b01\n")
     assert not hub.asked and wb.Gallery(gallery).network == "sface"
+
+    (cached,) = tmp_path.glob("hub/*/snapshots/*/*.onnx")
+    cached.write_bytes(cached.read_bytes()[:-9] + bytes(9))
+    assert run("identify", gallery, datasets.load("b01-2").source).stdout.startswith("b01\n")
+    assert cached.read_bytes() == other.read_bytes()
+
+
+def test_a_side_file_of_weights_is_part_of_a_networks_name(other, tmp_path):
+    file = tmp_path / "split.onnx"
+    onnx.save(onnx.load(other), file, save_as_external_data=True, location="weights.bin")
+    before = networks.fingerprint(file)
+    (tmp_path / "weights.bin").write_bytes((tmp_path / "weights.bin").read_bytes()[::-1])
+    assert networks.fingerprint(file) != before

@@ -134,8 +134,22 @@ def test_undoing_a_newcomer_removes_their_name_and_undoing_a_repeat_removes_noth
     gallery.enroll("secret person", noise(0))
     assert gallery.undo() == "secret person" and b"secret" not in path.read_bytes()
     gallery.enroll("first", noise(0))
-    assert gallery.undo() == "first"
+    with pytest.raises(InputError, match="nothing to undo"):
+        gallery.undo()
     assert column(path, "name") == ["first"] * 3
+
+
+def test_undo_takes_back_an_enrollment_that_was_made_twice_and_nothing_after_forget(path):
+    gallery = Gallery(path)
+    before = gallery.names
+    for _ in range(2):
+        gallery.enroll("new", noise(5))
+    assert gallery.undo() == "new" and gallery.names == before
+    gallery.enroll("new", noise(5))
+    gallery.forget("first")
+    with pytest.raises(InputError, match="nothing to undo"):
+        gallery.undo()
+    assert "new" in gallery.names
 
 
 def test_two_spellings_of_a_name_are_one_person(path):

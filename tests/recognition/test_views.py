@@ -1,6 +1,7 @@
 import numpy as np
 
-from workbench.recognition.views import choose_frames, nearest
+from workbench.recognition.views import choose_frames
+from workbench.rotation.matching import nearest
 
 
 def test_nearest_passes_over_frames_with_no_angle():

@@ -61,7 +61,7 @@ def test_a_report_runs_on_this_python_and_stands_alone(ship, tmp_path, monkeypat
 def test_several_videos_or_a_folder_of_them_are_a_study(ship, tmp_path, monkeypatch):
     given = []
     monkeypatch.setattr(making, "run", lambda cells, path, folder, env, **_: given.append(env))
-    monkeypatch.setattr(making, "page_of", lambda *_, **__: "<html>")
+    monkeypatch.setattr(making, "page_of", lambda *_, **__: "")
     monkeypatch.chdir(tmp_path)
     ship("study_report.ipynb", "WORKBENCH_STUDY")
     videos = [save(tmp_path / name, moving(2)) for name in ("a.mp4", "b.mp4")]
@@ -85,7 +85,7 @@ def test_your_own_notebook_runs_in_its_folder_and_is_not_changed(tmp_path, capfd
     before = notebook.read_bytes()
     with pytest.warns(UserWarning, match=r"cell 3 .*set\(eta=0.05\)"):
         report([], tmp_path / "a.html", notebook=notebook, progress=True)
-    assert notebook.read_bytes() == before and "/4 cells" in capfd.readouterr().err
+    assert notebook.read_bytes() == before and "/4 [" in capfd.readouterr().err
 
     page = BeautifulSoup((tmp_path / "a.html").read_text(encoding="utf-8"), "html.parser")
     words = page.main.get_text()

@@ -13,8 +13,8 @@ from nbconvert.filters.markdown_mistune import MarkdownWithMath
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from workbench.errors import InputError
+from workbench.media.resources import shipped
 from workbench.reports.page import Typesetter, mathml, page_of
-from workbench.resources import shipped
 
 DOT = b64encode(b"a picture").decode()
 

@@ -4,13 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.rotation.points import dome, film, turns
-from workbench.rotation.factorization import (
-    Body,
-    orthographic,
-    plane_angle,
-    scaled_orthographic,
-    signed_yaw,
-)
+from workbench.rotation.depth import Body
+from workbench.rotation.factorization import orthographic, plane_angle
+from workbench.rotation.improvements import scaled_orthographic, signed_yaw
 
 TURN = np.linspace(0, 40, 12)
 

@@ -4,15 +4,8 @@ import numpy as np
 import pytest
 
 from tests.rotation.points import SIZE, film, turns
-from workbench.rotation.outliers import (
-    Filters,
-    apply_filters,
-    darting,
-    hidden,
-    jumps,
-    lagging,
-    stationary,
-)
+from workbench.rotation.improvements import darting, lagging
+from workbench.rotation.outliers import apply_filters, hidden, jumps, stationary
 from workbench.rotation.turn import OURS, PAPER
 
 
@@ -32,12 +25,6 @@ def test_each_filter_records_what_it_removed(spoiled):
     assert ours[:7].tolist() == ["darting", *["lagging"] * 5, "nonrigid"]
     assert (paper == "hidden").sum() == 4
     assert (ours == "").sum() >= 65
-
-
-@pytest.mark.parametrize("name", ["jumps", "stationary", "hidden", "nonrigid"])
-def test_each_filter_can_be_switched_off(spoiled, name):
-    used = set(apply_filters(Filters(**{name: False}), spoiled))
-    assert set(apply_filters(Filters(), spoiled)) - used == {name}
 
 
 def test_a_filter_with_another_limit_keeps_its_name(spoiled):

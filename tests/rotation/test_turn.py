@@ -11,9 +11,8 @@ from workbench.errors import InputError
 from workbench.media.clips import open_clip
 from workbench.rotation.factorization import measurement_matrix, orthographic
 from workbench.rotation.klt import follow_points
-from workbench.rotation.outliers import Filters
-from workbench.rotation.turn import OURS, PAPER, solve_turn
-from workbench.tracking import track
+from workbench.rotation.turn import OURS, PAPER
+from workbench.tracking.pipelines import track
 
 
 def through(*stops):
@@ -34,13 +33,13 @@ def through(*stops):
     ids=["both ways and back", "with rests", "slow", "fast", "after fidgeting"],
 )
 def test_windows_are_chained_into_a_signed_angle(yaw):
-    turn = solve_turn(followed(film(turns(yaw), focal=1200, noise=0.1)))
+    turn = OURS.solve(followed(film(turns(yaw), focal=1200, noise=0.1)))
     assert turn.yaw == pytest.approx(yaw, abs=1.5)
     assert turn.confidence.min() > 0.5
 
 
 def test_a_steady_turn_is_cut_into_windows_of_fifty_frames_and_rank_three():
-    turn = solve_turn(followed(film(turns(through((0, 0), (49, 45), (98, 0))))))
+    turn = OURS.solve(followed(film(turns(through((0, 0), (49, 45), (98, 0))))))
     assert [window.frames for window in turn.windows] == [range(50), range(49, 99)]
     values = np.linalg.svdvals(measurement_matrix(turn.windows[0].kept))
     assert values[3] < 1e-6 * values[2]
@@ -49,12 +48,12 @@ def test_a_steady_turn_is_cut_into_windows_of_fifty_frames_and_rank_three():
 def test_factorization_alone_misreads_a_close_head_and_the_correction_mends_it():
     yaw = np.linspace(-20, 20, 40)
     trajectories = followed(film(turns(yaw), focal=600))
-    assert abs(solve_turn(trajectories, perspective=False).yaw[-1] - 40) > 2
-    assert solve_turn(trajectories).yaw[-1] == pytest.approx(40, abs=0.3)
+    assert abs(OURS.tuned(perspective=False).solve(trajectories).yaw[-1] - 40) > 2
+    assert OURS.solve(trajectories).yaw[-1] == pytest.approx(40, abs=0.3)
 
 
 def test_a_head_at_rest_has_not_turned():
-    assert (solve_turn(followed(film(turns(np.zeros(70)), noise=0.2))).yaw == 0).all()
+    assert (OURS.solve(followed(film(turns(np.zeros(70)), noise=0.2))).yaw == 0).all()
 
 
 @pytest.mark.parametrize(
@@ -68,7 +67,7 @@ def test_a_head_at_rest_has_not_turned():
     ids=["too few points", "flat", "sliding", "not rigid"],
 )
 def test_no_angle_is_made_up(points):
-    turn = solve_turn(followed(points))
+    turn = OURS.solve(followed(points))
     assert np.isnan(turn.yaw[20:]).all()
     assert turn.confidence[20:].max() < 0.3
 
@@ -84,7 +83,7 @@ def test_a_small_head_that_moves_above_a_large_still_body_is_not_at_rest(model):
 def test_a_head_whose_points_are_lost_is_not_at_rest():
     trajectories = followed(film(turns(np.zeros(30))))
     few = [ids[: 80 if frame < 10 else 30] for frame, ids in enumerate(trajectories.ids)]
-    yaw = solve_turn(replace(trajectories, ids=few)).yaw
+    yaw = OURS.solve(replace(trajectories, ids=few)).yaw
     assert (yaw[:10] == 0).all() and np.isnan(yaw[10:]).all()
 
 
@@ -92,10 +91,10 @@ def test_confidence_falls_as_errors_add_up_and_sooner_on_a_small_face():
     yaw = 30 * np.sin(np.arange(600) / 12)
     large = followed(film(turns(yaw), noise=0.7))
     small = replace(large, points=[points / 8 for points in large.points], size=large.size / 8)
-    confidence = solve_turn(large).confidence
+    confidence = OURS.solve(large).confidence
     assert 0.3 < confidence[566] < confidence[38]  # two frontal frames
-    assert np.isfinite(solve_turn(small).yaw[:5]).all()
-    assert np.isnan(solve_turn(small).yaw[500:]).all()
+    assert np.isfinite(OURS.solve(small).yaw[:5]).all()
+    assert np.isnan(OURS.solve(small).yaw[500:]).all()
 
 
 def test_the_papers_windows_are_fifty_frames_whatever_the_head_does_and_its_angle_has_no_sign():
@@ -140,7 +139,7 @@ def test_a_plain_function_can_be_the_filter_the_factorization_or_the_angle():
 )
 def test_a_wrong_setting_or_stage_is_one_line(change):
     with pytest.raises(InputError):
-        solve_turn(followed(film(turns(np.arange(20)))), **change)
+        OURS.tuned(**change).solve(followed(film(turns(np.arange(20)))))
 
 
 def test_a_model_can_be_sent_to_another_process():
@@ -149,10 +148,10 @@ def test_a_model_can_be_sent_to_another_process():
 
 def test_the_manuals_steps_give_the_angle_and_what_each_filter_took():
     trajectories = follow_points(datasets.load("mannequin").clip)
-    turn = solve_turn(trajectories, window=50, filters=Filters(nonrigid=False), perspective=False)
+    turn = OURS.tuned(filters=PAPER.filters, perspective=False).solve(trajectories)
     assert turn.unsigned == pytest.approx(np.arange(91), abs=5)
     assert (
-        {"", "hidden"} <= set(turn.windows[0].removed_by) <= {"", *vars(Filters())} - {"nonrigid"}
+        {"", "hidden"} <= set(turn.windows[0].removed_by) <= {"", "jumps", "stationary", "hidden"}
     )
 
 

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 
 from workbench.errors import InputError
+from workbench.tracking.adaptive import adaptive_filter
 from workbench.yaw import kalman as filters
+from workbench.yaw.model import YawModel
 from workbench.yaw.scores import lag
 
 smoother = partial(filters.kalman_filter, causal=False)
@@ -39,7 +41,7 @@ def test_the_filter_agrees_with_filterpy_despite_gaps_and_uneven_times(seed, log
     z[rng.choice(np.arange(1, len(z)), 8)] = np.nan
     seen, expected = np.isfinite(z[:, 0]), z.copy()
     expected[seen] = reference(z[seen], times[seen], R, 10**log_eta)[0]
-    ours = filters.kalman_filter(z, times, R, 10**log_eta)
+    ours = YawModel(R=R, eta=10**log_eta).smoothed(z, times)
     np.testing.assert_allclose(ours, expected, atol=1e-6, rtol=0)
 
 
@@ -56,16 +58,17 @@ def test_the_smoother_is_the_same_backwards_and_keeps_gaps_empty(seed):
     rng, z, R = problem(seed)
     times = rng.choice([0, 0.03, 0.1, 600], len(z)).cumsum()
     z[rng.choice(len(z), 8)] = np.nan
-    smooth = smoother(z, times, R)
+    model = YawModel(R=R, causal=False)
+    smooth = model.smoothed(z, times)
     assert np.array_equal(np.isnan(smooth), np.isnan(z))
-    backwards = smoother(z[::-1], -times[::-1], R)
+    backwards = model.smoothed(z[::-1], -times[::-1])
     np.testing.assert_allclose(smooth, backwards[::-1], atol=1e-5)
 
 
 def test_a_head_that_returns_after_a_minute_is_not_dragged_to_its_old_pose():
     times = np.r_[np.arange(30), 1800 + np.arange(30)] / 30
     z = np.repeat([[0.9] * 5, [0.1] * 5], 30, axis=0)
-    ours = [partial(filters.adaptive_filter, eta=1e-3, causal=on) for on in (True, False)]
+    ours = [partial(adaptive_filter, eta=1e-3, causal=on) for on in (True, False)]
     for smooth in (filters.kalman_filter, smoother, *ours):
         np.testing.assert_allclose(smooth(z, times, 1e-3 * np.eye(5)), z, atol=0.005)
 
@@ -87,27 +90,19 @@ def test_only_the_one_way_average_lags(fps):
 @given(seeds, st.booleans())
 def test_our_filter_is_steadier_than_its_input_on_a_head_at_rest(seed, causal):
     z = np.random.default_rng(seed).normal(0, 0.006, (90, 5))
-    steady = filters.adaptive_filter(z, np.arange(90) / 30, 3e-3 * np.eye(5), 1e-3, causal)
+    steady = adaptive_filter(z, np.arange(90) / 30, 3e-3 * np.eye(5), 1e-3, causal)
     assert np.diff(steady[10:], 2, axis=0).std() < 0.5 * np.diff(z, 2, axis=0).std()
 
 
-def step_through(live, values, times):
-    return np.array([live.step(value, time) for value, time in zip(values, times, strict=True)])
-
-
-@given(seeds, st.floats(-12, 0), st.floats(0, 0.99), st.integers(1, 40))
-def test_the_quick_functions_give_what_the_classes_do_frame_by_frame(seed, log_eta, beta, n):
-    rng, z, R = problem(seed, n)
-    times, eta = rng.choice([0, 0.02, 0.07, 0.5, 30], n).cumsum(), 10**log_eta
-    z[rng.choice(n, n // 4)] = np.nan
-    pairs = [
-        (filters.kalman_filter(z, times, R, eta), filters.KalmanFilter(R, eta)),
-        (filters.adaptive_filter(z, times, R, eta, causal=True), filters.AdaptiveFilter(R, eta)),
-    ]
-    for quick, live in pairs:
-        np.testing.assert_allclose(quick, step_through(live, z, times), atol=1e-8, rtol=0)
-    slow = [step_through(filters.RunningAverage(beta), column, times) for column in z.T]
-    np.testing.assert_allclose(filters.running_average(z, times, beta).T, slow, atol=1e-12)
+@given(seeds, st.floats(0, 0.99), st.integers(1, 40))
+def test_the_running_average_is_equation_5_at_any_steps(seed, beta, n):
+    rng = np.random.default_rng(seed)
+    times, yaw = rng.choice([0.02, 0.07, 0.5, 30], n).cumsum(), rng.normal(size=n)
+    slow = [yaw[0]]
+    for step, angle in zip(np.diff(times), yaw[1:], strict=True):
+        keep = beta ** (15 * step)
+        slow.append(keep * slow[-1] + (1 - keep) * angle)
+    np.testing.assert_allclose(filters.running_average(yaw, times, beta), slow, atol=1e-12)
 
 
 def test_an_eta_too_small_for_the_smoother_is_one_line():

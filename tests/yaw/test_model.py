@@ -6,6 +6,7 @@ from scipy.interpolate import RBFInterpolator
 
 from workbench.errors import InputError
 from workbench.tracking import default_model
+from workbench.tracking.saved import load_model
 from workbench.yaw import tuning
 from workbench.yaw.model import YawModel
 from workbench.yaw.rbfn import RBFN
@@ -125,16 +126,16 @@ def test_tuning_the_filters_stops_short_of_infinite_smoothing(model, responses):
 def test_a_saved_model_gives_the_same_yaw(model, responses, tmp_path):
     tuned = model.tuned(bases=9, eta=np.float64(1e-4), average=False, zero=5)
     tuned.save(tmp_path / "mine.npz")
-    loaded = YawModel.load(tmp_path / "mine.npz")
+    loaded = load_model(tmp_path / "mine.npz")
     np.testing.assert_array_equal(*(m.filtered(responses, TIMES).yaw for m in (tuned, loaded)))
 
 
-@pytest.mark.parametrize("keep", [0, 0.01, 0.5, 0.99])
+@pytest.mark.parametrize("keep", [0.01, 0.5, 0.99])
 def test_a_cut_model_file_is_refused(model, tmp_path, keep):
     model.save(path := tmp_path / "m.npz")
     path.write_bytes(path.read_bytes()[: int(keep * path.stat().st_size)])
     with pytest.raises(InputError, match="m.npz: damaged"):
-        YawModel.load(path)
+        load_model(path)
 
 
 def test_any_changed_byte_is_refused_or_harmless(model, tmp_path):
@@ -144,7 +145,7 @@ def test_any_changed_byte_is_refused_or_harmless(model, tmp_path):
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
         try:
             np.testing.assert_array_equal(
-                YawModel.load(path).regressor.weights, model.regressor.weights
+                load_model(path).regressor.weights, model.regressor.weights
             )
         except InputError:
             refused += 1
@@ -154,11 +155,17 @@ def test_any_changed_byte_is_refused_or_harmless(model, tmp_path):
 def test_a_newer_model_file_says_so(tmp_path):
     np.savez(tmp_path / "m.npz", settings=json.dumps({"format": 99}))
     with pytest.raises(InputError, match="newer release"):
-        YawModel.load(tmp_path / "m.npz")
+        load_model(tmp_path / "m.npz")
 
 
-def test_a_model_for_another_networks_features_is_refused(tmp_path, monkeypatch):
-    default_model().save(tmp_path / "m.npz")
-    monkeypatch.setattr("workbench.yaw.saving.FEATURES_NAME", "something-else")
-    with pytest.raises(InputError, match="fitted to the features"):
-        YawModel.load(tmp_path / "m.npz")
+def test_a_chosen_weakest_response_outlasts_a_refit():
+    model = default_model("templates")
+    assert model.tuned(weakest=-1).tuned(resolution=12).weakest == -1
+    assert 0.5 < model.tuned(resolution=12).weakest != model.weakest
+
+
+@pytest.mark.parametrize("name", ["bases", "spread", "angles", "similarity"])
+def test_the_default_method_names_those_that_have_a_templates_setting(name):
+    for ask in (lambda model: getattr(model, name), lambda model: model.tuned(**{name: 1})):
+        with pytest.raises(InputError, match=f"no {name}; .* real-templates"):
+            ask(default_model())

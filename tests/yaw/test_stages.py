@@ -8,9 +8,10 @@ import workbench as wb
 from tests.panels.driving import move_every_control
 from workbench import datasets, panels
 from workbench.evaluation import yaw as experiments
-from workbench.heads.boxes import crop
-from workbench.heads.edges import edge_box
+from workbench.yaw.boxes import crop
+from workbench.yaw.edges import edge_box
 from workbench.yaw.kalman import kalman_filter
+from workbench.yaw.model import YawModel
 
 
 def my_crop(image):
@@ -56,7 +57,7 @@ def video():
 
 @pytest.fixture(scope="module")
 def paper():
-    return experiments.paper_model(datasets.views()[::5])
+    return YawModel().fit_views(datasets.views()[::5])
 
 
 @pytest.mark.parametrize("stage", STAGES)
@@ -72,7 +73,7 @@ def test_a_stage_is_replaced_in_a_line_and_shown_and_scored(stage, paper, video,
     move_every_control(panels.Scrubber(video.clip, video.yaw, track=track))
     tuner = panels.FilterTuner(video.clip, video.yaw, track=track)
     np.testing.assert_allclose(tuner.whole.get_ydata(), track.yaw)
-    with pytest.raises(wb.InputError, match=f"this model's {stage} is your own"):
+    with pytest.raises(wb.InputError, match="is your own; save the model without it"):
         model.save(tmp_path / "mine.npz")
     assert not list(tmp_path.iterdir())
 

@@ -1,1 +1,1 @@
-"""Tracking many inputs: in parallel, past failures, and without redoing finished work."""
+"""What `workbench track` does with files: one input, a batch of them, and annotated copies."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing, suppress
 from importlib.metadata import version
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,11 +16,13 @@ from tqdm.auto import tqdm
 
 from workbench.batch.workers import Result, run_here, run_on
 from workbench.errors import InputError
+from workbench.errors.outputs import atomic, check_output
 from workbench.media.base import check_span
-from workbench.media.output import atomic, check_output, make_folder, write_csv
+from workbench.media.folders import videos_in
+from workbench.media.output import write_csv
 from workbench.media.pictures import list_pictures
-from workbench.resources import shipped
-from workbench.tracking import choose_model
+from workbench.media.resources import shipped
+from workbench.tracking.methods import choose_model
 
 RECEIPTS = ".workbench"  # in the output folder: for each CSV, what it was made from
 
@@ -65,6 +67,8 @@ def track_many(
 ) -> list[Outcome]:
     """Write a CSV for each source into `folder`, and return what became of each, in order.
 
+    A folder that holds videos stands for those.
+
     The work goes to `workers` single-threaded processes (by default every core is used), or to
     any `executor`, whose workers must see the sources at the same paths. `everyone` is `--all`.
     `events` names one more CSV, for the events of all the sources.
@@ -79,7 +83,8 @@ def track_many(
     contents = [_digest(file.read_bytes()) for file in models]
     recipe = _digest([version("head-rotation-workbench"), method, options, contents])
 
-    paths = list(dict.fromkeys(map(_absolute, sources)))
+    found: Iterable = ((not fps and videos_in(each)) or [each] for each in sources)
+    paths = list(dict.fromkeys(map(_absolute, chain.from_iterable(found))))
     outputs = _Outputs(Path(folder), paths, recipe)
     if events:
         outputs.reserve(Path(events))
@@ -95,7 +100,7 @@ def track_many(
     done = [outcome for outcome in outcomes.values() if outcome]
     tables = [pd.DataFrame(each.events).assign(video=each.source) for each in done if each.events]
     if events and tables:
-        write_csv(pd.concat(tables), events)
+        write_csv(pd.concat(tables), events, "table of events")
     return done
 
 
@@ -103,7 +108,8 @@ class _Outputs:
     """The CSVs in a folder. One is replaced only if it is unedited, and of the same recording."""
 
     def __init__(self, folder: Path, paths: list[str], recipe: str) -> None:
-        make_folder(folder / RECEIPTS)
+        with suppress(OSError):  # The next line says what is wrong.
+            (folder / RECEIPTS).mkdir(parents=True, exist_ok=True)
         check_output(folder / RECEIPTS / "trial.json", "receipt")
         self.folder, self.recipe = folder, recipe
         self.states = {path: _state(Path(path)) for path in paths}
@@ -118,7 +124,7 @@ class _Outputs:
 
     def reserve(self, table: Path) -> None:
         """Keep another table and the inputs' CSVs from replacing each other."""
-        check_output(table, "table", self.states)
+        check_output(table, "table of events", self.states)
         if table.resolve().parent.samefile(self.folder):
             if (self.folder / RECEIPTS / f"{table.resolve().name}.json").exists():
                 raise InputError(f"{table}: this is the CSV of an input; choose another name")
@@ -147,7 +153,7 @@ class _Outputs:
         receipt = Receipt(path, recording, recipe, _digest(result.csv), result.notes, result.events)
         self.taken.add(output.name.casefold())
         try:
-            with atomic(output, "table") as scratch:
+            with atomic(output, "track") as scratch:
                 scratch.write_bytes(result.csv)
                 # In this order, an interruption never leaves a CSV with another's receipt.
                 output.unlink(missing_ok=True)

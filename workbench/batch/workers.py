@@ -1,6 +1,5 @@
 """Tracking one input as a job, and spreading jobs over processes or a cluster."""
 
-import io
 import logging
 import os
 import signal
@@ -18,7 +17,7 @@ from workbench.errors import InputError
 
 if TYPE_CHECKING:
     from workbench.media.base import Clip
-    from workbench.results import Track
+    from workbench.tracking.tracks import Track
 
 CRASHED = "its worker crashed, perhaps for lack of memory; try it alone"
 
@@ -59,9 +58,10 @@ def tracked(
     from threadpoolctl import threadpool_limits
 
     from workbench.media.clips import open_clip
-    from workbench.media.output import write_csv
-    from workbench.results import table_of
-    from workbench.tracking import follow_all, track, yaw_model
+    from workbench.media.output import csv_text
+    from workbench.tracking.methods import frame_model
+    from workbench.tracking.pipelines import follow_all, track
+    from workbench.tracking.tracks import table_of
 
     cv2.setNumThreads(1)
     with open_clip(source, fps, threads=threads) as whole, threadpool_limits(1):
@@ -70,17 +70,14 @@ def tracked(
         if events and clip.files:
             raise InputError(f"{source}: photos have no events; give a video, or their fps")
         if everyone:
-            tracks = follow_all(clip, yaw_model(method, model), progress)
+            tracks = follow_all(clip, frame_model(method, model), progress)
             table = table_of(tracks)
         else:
             tracks = [track(clip, method, model=model, point=point, progress=progress)]
             table = tracks[0].to_frame()
-    text = io.StringIO()
-    write_csv(table, text)
-    csv = text.getvalue().encode(errors="backslashreplace")
     error = f"{source}: part of it could not be read; its CSV has the rest" if clip.broken else ""
     found = _events(tracks, everyone) if events else None
-    return Result(csv, tracks[0].notes, error, found), clip, tracks
+    return Result(csv_text(table).encode(), tracks[0].notes, error, found), clip, tracks
 
 
 def _events(tracks: "list[Track]", everyone: bool) -> dict[str, list]:

@@ -1,4 +1,4 @@
-"""The papers' experiments."""
+"""Experiments on labelled data: the papers' own, training, sweeps and studies."""
 
 from typing import TYPE_CHECKING
 
@@ -7,6 +7,7 @@ import lazy_loader
 if TYPE_CHECKING:
     from workbench.evaluation import (
         choosing,
+        labelled,
         measured,
         recognition,
         rotation,
@@ -16,5 +17,15 @@ if TYPE_CHECKING:
         yaw,
     )
 
-__all__ = ["choosing", "measured", "recognition", "rotation", "study", "sweeps", "takes", "yaw"]
-__getattr__, __dir__, _ = lazy_loader.attach(__name__, __all__)  # `takes` is also run as a script
+__all__ = [
+    "choosing",
+    "labelled",
+    "measured",
+    "recognition",
+    "rotation",
+    "study",
+    "sweeps",
+    "takes",
+    "yaw",
+]
+__getattr__, __dir__, _ = lazy_loader.attach(__name__, __all__)

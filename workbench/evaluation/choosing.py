@@ -12,6 +12,7 @@ import pandas as pd
 from workbench.errors import InputError
 from workbench.evaluation.sweeps import ANSWERED
 
+UNSCORED = "videos with no score"
 REFUSAL = 180.0  # the cost of a frame with no answer; no answer can be more degrees wrong
 
 
@@ -24,9 +25,13 @@ def settings_in(table: pd.DataFrame) -> list[str]:
 
 
 def means(table: pd.DataFrame) -> pd.DataFrame:
-    """A row for each setting, with the mean of each score over the videos that have one."""
+    """A row for each setting, with the mean of each score over the videos that have one.
+
+    The last column counts the videos that have no error, since too few frames were answered.
+    """
     settings = settings_in(table)
     scores = table.drop(columns=["video", "person"], errors="ignore")
+    scores[UNSCORED] = scores.filter(like="error").isna().any(axis=1) * table["video"].nunique()
     return scores.groupby(settings, sort=False, dropna=False).mean().reset_index()
 
 
@@ -74,8 +79,8 @@ def held_out(
     table = table.assign(person=table["video"].map(person))
 
     rows = []
-    for who, own in table.groupby("person", sort=False):
-        others = [video for video in person if person[video] != who]
+    for who, own in table.groupby(table["person"].astype(str).str.casefold(), sort=False):
+        others = [video for video in person if str(person[video]).casefold() != who]
         videos = others if chosen_on is None else chosen_on
         if videos and set(videos) <= set(others):
             setting = _least(cost[videos])

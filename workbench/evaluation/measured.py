@@ -1,21 +1,24 @@
 """A clip together with its track and its truth, from whatever form a user has them in."""
 
-from os import PathLike
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from workbench import tracking
 from workbench.errors import InputError
 from workbench.media.base import Clip
-from workbench.media.clips import open_clip
-from workbench.media.truth import check_sign, true_angles
-from workbench.results import Track
-from workbench.yaw.model import YawModel
-from workbench.yaw.scores import mean_error
+from workbench.media.clips import Source, open_clip
+from workbench.media.tables import Labels
+from workbench.media.truth import true_angles
+from workbench.results import pitch_and_roll, yaw_of
+from workbench.tracking import pipelines
+from workbench.tracking.methods import ROBUST, Model, frame_model
+from workbench.tracking.pipelines import follow_one
+from workbench.tracking.tracks import Track
+from workbench.yaw.filtering import FrameModel
+from workbench.yaw.scores import mean_error, share_answered
 
-Truth: TypeAlias = np.ndarray | pd.DataFrame | str | PathLike | Track | None
+Truth: TypeAlias = np.ndarray | Labels | Track | None
 
 COMPARISON = "The reference is another method's answer, so this is a comparison and not the truth."
 
@@ -23,27 +26,26 @@ COMPARISON = "The reference is another method's answer, so this is a comparison 
 class Measured(NamedTuple):
     clip: Clip
     truth: np.ndarray | None  # (n,) yaw in degrees, NaN where a frame has no label
-    model: YawModel
+    model: FrameModel
     track: Track
 
 
 def measure(
-    source: Any, truth: Truth = None, model: tracking.Model = None, track: Track | None = None
+    source: Source, truth: Truth = None, model: Model = None, track: Track | None = None
 ) -> Measured:
     """Open and track a clip, and lay its truth over its frames.
 
-    `source` is whatever `open_clip` takes. `truth` is one angle a frame, a label table or a
-    table's path, or another method's Track to compare with. `model` is a YawModel or its file.
-    Pass `track` if the clip has been tracked already; `model` is then the track's own, or a tuned
-    copy of it.
+    `source` is whatever `open_clip` takes. `truth` is one angle a frame, a label table or its
+    path, or another method's Track to compare with. `model` is a model or its file. Pass `track`
+    if the clip has been tracked already; `model` is then the track's own, or a tuned copy of it.
     """
     clip = open_clip(source)
     len(clip)  # keeps a generator's frames, to be shown later
     if track is not None and track.span != clip.span:
         clip = clip.part(*track.span)
-    model = tracking.yaw_model(None, model or (track.model if track is not None else None))
+    model = frame_model(None, model or (track.model if track else None))
     if track is None:
-        track = tracking.track(clip, model=model)
+        track = pipelines.track(clip, model=model)
     elif len(track) != len(clip):
         raise InputError(f"{clip.name}: the track is of another clip; leave it out")
     elif model is not track.model:
@@ -52,9 +54,9 @@ def measure(
     return Measured(clip, yaw, model, track)
 
 
-def reference_for(source: Any, labels: Truth) -> Truth:
+def reference_for(source: Source, labels: Truth) -> Truth:
     """The labels or, if there are none, the default method's Track to compare with."""
-    return tracking.track(source) if labels is None else labels
+    return follow_one(open_clip(source), ROBUST) if labels is None else labels
 
 
 def wording(truth: Truth) -> tuple[str, str]:
@@ -62,37 +64,58 @@ def wording(truth: Truth) -> tuple[str, str]:
     return ("reference", "difference") if isinstance(truth, Track) else ("true", "error")
 
 
+def scored(yaw: np.ndarray, truth: np.ndarray, gap: str = "error") -> str:
+    """The mean error in words, which always stands beside the share that it was measured on."""
+    share = share_answered(yaw, truth)
+    error = f"mean {gap} {mean_error(yaw, truth):.1f}°, with " if share else ""
+    return f"{error}{share:.0%} of {np.isfinite(truth).sum()} frames answered"
+
+
 def summary(measured: Measured, truth: Truth) -> str:
-    """How many frames have an answer, and how far those are from the `truth` that was given."""
-    yaw = measured.track.yaw
-    words = f"{measured.clip.name}: {np.isfinite(yaw).sum()} of {len(yaw)} frames have an answer."
-    if measured.truth is not None and (both := np.isfinite(yaw + measured.truth).sum()):
-        error = mean_error(yaw, measured.truth)
-        words += f" On {both} of them, the mean {wording(truth)[1]} is {error:.1f}°."
-    return f"{words}\n{COMPARISON}" if isinstance(truth, Track) else words
+    """How a clip was tracked, against the `truth` that was given to `measure`."""
+    clip, wanted, _, track = measured
+    words = track if wanted is None else scored(track.yaw, wanted, wording(truth)[1])
+    return f"{clip.name}: {words}" + f"\n{COMPARISON}" * isinstance(truth, Track)
 
 
 def truth_of(clip: Clip, truth: Truth, track: Track | None) -> pd.DataFrame:
     """A row a frame, with `yaw_deg` and whichever of `pitch_deg` and `roll_deg` are labelled."""
     if truth is None:
         return pd.DataFrame(index=range(len(clip)))
-    if isinstance(truth, Track):
-        truth = truth.yaw
-    if isinstance(truth, pd.DataFrame | str | PathLike):
+    if isinstance(truth, Labels):
         angles = true_angles(clip, truth)
         if track is not None:
-            check_sign(track.raw, angles["yaw_deg"].to_numpy(), clip.name)
+            check_signs(track, angles, clip.name)
         return angles
-    if np.shape(truth) != (len(clip),):
+    yaw = np.asarray(truth.yaw if isinstance(truth, Track) else truth, float)
+    if yaw.shape != (len(clip),):
         raise InputError(
-            f"{clip.name} has {len(clip)} frames, but the truth has shape {np.shape(truth)}; "
+            f"{clip.name} has {len(clip)} frames, but the truth has shape {yaw.shape}; "
             "give one angle a frame, or a label table"
         )
-    return pd.DataFrame({"yaw_deg": np.asarray(truth, float)})
+    return pd.DataFrame({"yaw_deg": yaw})
+
+
+def check_signs(track: Track, labels: pd.DataFrame, name: object) -> None:
+    """Refuse labels that fall where the finder's angles rise or, with no finder, the yaw."""
+    rotation = track.head.rotation
+    judged = {
+        "yaw": (
+            np.where(np.isnan(rotation[:, 0, 0]), track.raw, yaw_of(rotation[..., 2])),
+            "to image-left",
+        ),
+        "pitch": (pitch_and_roll(rotation[:, 1])[0], "up"),
+    }
+    for angle, (read, positive) in judged.items():
+        both = labels.filter([f"{angle}_deg"]).assign(read=read).dropna()
+        if len(both) > 2 and (both.std() > 2).all() and both.corr().min(axis=None) < -0.3:
+            raise InputError(
+                f"{name}: the labels have the opposite sign to ours, in which {angle} is positive "
+                f"when the nose points {positive}; negate {angle}_deg"
+            )
 
 
 def errors_of(track: Track, truth: pd.DataFrame) -> dict[str, float]:
     """The mean absolute error of each angle that is both labelled and answered, by its name."""
-    angles = track.to_frame()
-    errors = {name[:-4]: mean_error(angles[name], truth[name].to_numpy()) for name in truth}
+    errors = {name[:-4]: mean_error(getattr(track, name[:-4]), truth[name]) for name in truth}
     return {name: error for name, error in errors.items() if np.isfinite(error)}

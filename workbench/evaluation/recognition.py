@@ -3,19 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from workbench.errors import InputError, check_number
-from workbench.evaluation.grids import Setting, combinations, options, values_of
-from workbench.evaluation.takes import People, Take, Takes, fitted_descriptor
-from workbench.recognition.descriptor import Strangers, default_recogniser
+from workbench.evaluation.grids import combinations, options
+from workbench.evaluation.takes import VIEW_ANGLES, People, Take, Takes, fitted_descriptor
+from workbench.recognition.descriptor import Strangers, default_recogniser, describe
 from workbench.recognition.door import RISK, Look, Match, decide, looks
 from workbench.recognition.index import Described, Index
-from workbench.recognition.views import Faces, nearest
-from workbench.yaw.templates import unit_length
+from workbench.rotation.matching import Faces, view_at
 
 TEST_ANGLES = tuple(range(0, 61, 5))
 OTHER_DAY = 4  # the number of the take that was filmed on another day
@@ -125,14 +123,20 @@ def evaluate(
 ) -> Results:
     """Test each other take at each angle against the enrolled takes. `faces` is `faces_of`'s.
 
-    `day` is "same" or "other". With a `mismatch`, the enrolled view is that many degrees off.
+    `day` is "same" or "other". With a `mismatch`, the enrolled view is that many degrees off, and
+    the angles that have no view so far off are not tested.
     """
+    check_number("mismatch", mismatch, 0.0, TEST_ANGLES[-1])
     people, stages = faces[method], faces.methods[method]
     enrolled = split(people, seed)
     names, rows, table = list(enrolled), [], []
     for angle in np.atleast_1d(angles).tolist():
-        # Takes end a little past the last test angle, so large angles are mismatched downwards.
-        wanted = angle + mismatch if angle < max(TEST_ANGLES) / 2 else abs(angle - mismatch)
+        # Takes run from 0 to a little past the last test angle, so large angles go downwards.
+        wanted = (
+            angle - mismatch if angle >= max(mismatch, TEST_ANGLES[-1] / 2) else angle + mismatch
+        )
+        if mismatch and wanted > VIEW_ANGLES[-1]:
+            continue
         trained = [people[who][take] for who, take in enrolled.items()]
         known = [_described(stages.descriptor, each, view_at(each, wanted)) for each in trained]
         for who, take in _tested(people, enrolled, day):
@@ -148,7 +152,7 @@ def evaluate(
     return Results(tests, pd.DataFrame(table, columns=names), enrolled)
 
 
-def sweep(faces: Takes, method: str = "paper", **settings: Any) -> pd.DataFrame:
+def sweep(faces: Takes, method: str = "paper", **settings: object) -> pd.DataFrame:
     """`evaluate` every combination of the settings, with a row for each setting and tested take.
 
     A setting is `angles`, `mismatch`, `day`, `seed`, `threshold`, or a stage of the method. The
@@ -156,34 +160,20 @@ def sweep(faces: Takes, method: str = "paper", **settings: Any) -> pd.DataFrame:
     and of the share that would be let in as a stranger, since either alone is won by a fixed door.
     """
     choices = {name: options(name, values) for name, values in settings.items()}
-    arguments = {"angles", "mismatch", "day", "seed"}
-    stages = choices.keys() - arguments - {"threshold"}
-
-    def key(setting: Setting, names: set[str]) -> str:
-        return str({name: shown for name, shown in setting.items() if name in names})
-
     variants = Takes(faces.people)  # so that the user's own stay as they are
     variants[method], variants.methods[method] = faces[method], faces.methods[method]
-    tuned, grid = faces.methods[method].tuned, combinations(choices)
-    variants.add(**{key(each, stages): tuned(**values_of(choices, each, stages)) for each in grid})
-
-    tables, results = [], {}
-    for setting in grid:
-        test = key(setting, stages | arguments)  # Thresholds share one test.
-        if test not in results:
-            given = values_of(choices, setting, arguments)
-            results[test] = evaluate(variants, key(setting, stages), **given)
-        errors = results[test].errors_by_take(**values_of(choices, setting, {"threshold"}))
+    tables = []
+    for setting in combinations(choices):
+        values = {name: choices[name][shown] for name, shown in setting.items()}
+        threshold = values.pop("threshold", None)
+        arguments = {n: values.pop(n) for n in ("angles", "mismatch", "day", "seed") if n in values}
+        variants.add(**{str(setting): faces.methods[method].tuned(**values)})
+        errors = evaluate(variants, str(setting), **arguments).errors_by_take(threshold)
         tables.append(pd.DataFrame(setting, errors.index).join(errors))
     return pd.concat(tables, ignore_index=True)
 
 
-def view_at(faces: Faces, angle: float) -> int:
-    """Which of a take's views is nearest to an angle, to whichever side the head turned."""
-    return int(nearest(np.abs(faces.angles), angle))
-
-
-class Entrance:
+class Doorway:
     """A door with one take of each person enrolled, in memory, and perhaps `without` one of them.
 
     It compares a method's descriptors by their cosine. What strangers score comes with the built-in
@@ -203,8 +193,7 @@ class Entrance:
         self.index = Index({who: enrolled[who] for who in enrolled if who != without})
 
     def describe(self, faces: Faces) -> Described:
-        views = [_described(self.descriptor, faces, view).ravel() for view in range(len(faces))]
-        return Described(faces.angles, unit_length(np.array(views)))
+        return _all_described(self.descriptor, faces)
 
     def knock(self, visitor: Faces, risk: float = RISK) -> Match:
         """The door's verdict on one take."""
@@ -223,6 +212,9 @@ def _tested(people: People, enrolled: dict[str, Take], day: str) -> list[tuple[s
     if not chosen:
         raise InputError(f"these people have no take to test on the {day} day; choose the other")
     return chosen
+
+
+_all_described = lru_cache(256)(describe)
 
 
 @lru_cache(maxsize=1024)

@@ -1,22 +1,25 @@
 """Many recordings as one table, and how well their angles agree with their labels."""
 
+import warnings
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
-from workbench import tracking
 from workbench.errors import InputError, check_number
 from workbench.evaluation.labelled import LabelledVideo, labelled_videos
 from workbench.evaluation.measured import truth_of
 from workbench.media.clips import open_clip
-from workbench.media.truth import Labels
-from workbench.results import Track
-from workbench.yaw.events import is_gap, usual_step
-from workbench.yaw.model import YawModel
+from workbench.media.tables import Labels
+from workbench.tracking.events import is_gap, usual_step
+from workbench.tracking.methods import Model, frame_model
+from workbench.tracking.pipelines import follow_all
+from workbench.tracking.tracks import Track
+from workbench.yaw.filtering import FrameModel
 
-ANGLES = ("yaw", "pitch", "roll")
+POSE_ANGLES = ("yaw", "pitch", "roll")
 AWAY = 30.0  # degrees of yaw, to either side
 GLIMPSE = 1.0  # seconds; a face that is seen for less is often no face, or someone already counted
 
@@ -31,8 +34,8 @@ class Study(NamedTuple):
     def table(self, away: float = AWAY, **least: float) -> pd.DataFrame:
         """A row for each person in each video. `least` are the thresholds of `Track.events`."""
         check_number("away", away, 0.0, 180.0)
-        rows = [
-            {"video": video, "person": track.person} | summary(track, away, **least)
+        rows = [  # Each track is laid out in a copy, so that they do not all stay in memory.
+            {"video": video, "person": track.person} | summary(replace(track), away, **least)
             for video, tracks in self.tracks.items()
             for track in tracks
         ]
@@ -50,8 +53,8 @@ class Study(NamedTuple):
 
     def pairs(self, angle: str = "yaw") -> pd.DataFrame:
         """The `video`, `estimate` and `label` of each frame that has both, in degrees."""
-        if angle not in ANGLES:
-            raise InputError(f"there is no angle {angle!r}; choose from {', '.join(ANGLES)}")
+        if angle not in POSE_ANGLES:
+            raise InputError(f"there is no angle {angle!r}; choose from {', '.join(POSE_ANGLES)}")
         tables = [pd.DataFrame({"video": pd.Series(dtype=str), "estimate": [], "label": []})]
         for video, labels in self.labels.items():
             estimate, label = getattr(self.tracks[video][0], angle), labels.get(f"{angle}_deg")
@@ -62,39 +65,47 @@ class Study(NamedTuple):
 
     def agreement(self, angle: str = "yaw") -> pd.DataFrame:
         """`agreement` for each labelled video and, as "pooled", for all their frames together."""
-        pairs = self.pairs(angle)
-        groups = [*pairs.groupby("video", sort=False), ("pooled", pairs)] if len(pairs) else []
-        rows = {name: agreement(group["estimate"], group["label"]) for name, group in groups}
-        for name, group in groups[:-1]:
-            rows[name]["range_error_deg"] = spread(group["estimate"]) - spread(group["label"])
+        pairs, rows = self.pairs(angle), {}
+        counts = {name: own.filter(like=angle).count().sum() for name, own in self.labels.items()}
+        for name, count in (counts | {"pooled": sum(counts.values())}).items():
+            own = pairs if name == "pooled" else pairs[pairs["video"] == name]
+            estimate, label = own["estimate"], own["label"]
+            if count:
+                rows[name] = agreement(estimate, label) | {
+                    "range_error_deg": np.nan if own is pairs else spread(estimate) - spread(label),
+                    "answered_percent": 100 * len(own) / count,
+                }
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("video")
 
 
 def study(
-    videos: Any, labels: Labels | None = None, model: tracking.Model = None, progress: bool = False
+    videos: Any, labels: Labels | None = None, model: Model = None, progress: bool = False
 ) -> Study:
     """Track everyone in some videos, given as for `wb.sweep`. They need no labels.
 
     A video that cannot be read, or labels that do not fit it, are left out and named in `notes`.
     """
-    chosen, result = tracking.yaw_model(None, model), Study({}, {}, [])
-    for video in tqdm(labelled_videos(videos, labels), unit="video", disable=not progress):
+    chosen, result = frame_model(None, model), Study({}, {}, [])
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as said:
+        found = labelled_videos(videos, labels)
+    result.notes.extend(str(each.message) for each in said)
+    for video in tqdm(found, unit="video", disable=not progress):
         try:
             _add(result, video, chosen)
         except InputError as error:
             missing = "its labels are" if video.name in result.tracks else "it is"
             result.notes.append(f"{video.name}: {missing} left out. {error}")
     if not result.tracks:
-        raise InputError(result.notes[0])
+        raise InputError(result.notes[-1])
     return result
 
 
-def _add(result: Study, video: LabelledVideo, model: YawModel) -> None:
+def _add(result: Study, video: LabelledVideo, model: FrameModel) -> None:
     with open_clip(video.source) as clip:
         if clip.files is not None:
             raise InputError("Photos have no times; give videos, or open the photos with an fps")
         clip.name = video.name
-        tracks = tracking.follow_all(clip, model)
+        tracks = follow_all(clip, model)
         main = tracks[0].everyone.main_person() if tracks[0].everyone else 0
         others = [track for track in tracks if track.person != main]
         lasting = [track for track in others if tracked(track) >= GLIMPSE]
@@ -114,7 +125,7 @@ def durations(track: Track) -> np.ndarray:
 
 def tracked(track: Track) -> float:
     """The seconds for which there is an answer."""
-    return float(durations(track)[np.isfinite(track.yaw)].sum())
+    return float(durations(track)[track.seen[np.isfinite(track.poses.yaw)]].sum())
 
 
 def summary(track: Track, away: float = AWAY, **least: float) -> dict[str, float]:
@@ -128,7 +139,7 @@ def summary(track: Track, away: float = AWAY, **least: float) -> dict[str, float
     }
     for kind, angle in ("turn", track.yaw), ("shake", track.yaw), ("nod", track.pitch):
         row[f"{kind}s"] = kinds.count(kind) if np.isfinite(angle).any() else np.nan
-    return row | {f"{name}_range_deg": spread(getattr(track, name)) for name in ANGLES}
+    return row | {f"{name}_range_deg": spread(getattr(track, name)) for name in POSE_ANGLES}
 
 
 def spread(angle: Any) -> float:

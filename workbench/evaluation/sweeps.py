@@ -1,8 +1,8 @@
-"""Scoring every combination of some settings on labelled videos, each of which is decoded once."""
+"""Scoring every combination of some settings on labelled videos."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,18 +16,19 @@ from workbench.evaluation.measured import truth_of
 from workbench.evaluation.rotation import true_turn
 from workbench.media.base import Clip
 from workbench.media.clips import open_clip
-from workbench.media.truth import Labels
-from workbench.observing import observe_each
-from workbench.results import Track, track_of
-from workbench.rotation.klt import follow_each
-from workbench.rotation.turn import OURS, TurnModel
-from workbench.tracking import default_model, one_track, track
+from workbench.media.tables import Labels
+from workbench.rotation.klt import follow_points
+from workbench.rotation.turn import TurnModel
+from workbench.tracking.methods import ROBUST
+from workbench.tracking.observing import observe
+from workbench.tracking.pipelines import track
+from workbench.tracking.tracks import Track, as_used, track_of
 from workbench.yaw import scores
-from workbench.yaw.family import Family
-from workbench.yaw.model import YawModel, groups
+from workbench.yaw.filtering import FrameModel
 
 ERROR, JITTER, SWING, LAG = "error (°)", "jitter (°)", "swing kept (%)", "lag (s)"
 ANSWERED = "answered (%)"
+FEW = 0.1  # a method that answers under this share of a video's labels gets no score on it
 AT_ONCE = 256  # models; their traces of one video are held together
 
 
@@ -68,13 +69,15 @@ class Traces(NamedTuple):
     time: np.ndarray  # (n,)
 
 
-def scores_of(yaw: np.ndarray, truth: np.ndarray, time: np.ndarray, swing: Any) -> dict[str, Any]:
-    """The four scores of one trace or several, by their names in a table."""
+def scores_of(yaw: np.ndarray, truth: np.ndarray, time: np.ndarray) -> dict[str, np.ndarray]:
+    """The scores of one trace (n,) or several (m, n), by their names in a table."""
+    share = scores.share_answered(yaw, truth)
+    yaw = np.where((share < FEW)[..., None], np.nan, yaw)
     return {
         ERROR: scores.mean_error(yaw, truth),
         JITTER: scores.jitter(yaw, truth),
-        SWING: 100 * swing,
         LAG: scores.lag(yaw, truth, time),
+        ANSWERED: 100 * share,
     }
 
 
@@ -82,132 +85,120 @@ class Sweep:
     """The work of `sweep`, in two steps, so that a panel can keep the traces."""
 
     def __init__(
-        self, videos: Any, method: str | None, model: Any, labels: Labels | None, settings: dict
+        self,
+        videos: object,
+        method: str | None,
+        model: object,
+        labels: Labels | None,
+        settings: dict,
     ) -> None:
-        self.videos = labelled_videos(videos, labels)
-        for video in self.videos:
-            if video.labels is None:
-                raise InputError(
-                    f"{video.name}: a sweep needs its labels; put a CSV file of the same name "
-                    "beside it, or give (video, labels)"
-                )
-        if model is None and method is None:
-            model = _model_of(self.videos)
+        given = labelled_videos(videos, labels)
+        self.videos = [video for video in given if video.labels is not None]
+        if unlabelled := ", ".join(video.name for video in given if video.labels is None):
+            need = (
+                f"{unlabelled}: a sweep needs labels, as in a CSV file of the same name beside it"
+            )
+            if not self.videos:
+                raise InputError(need)
+            warnings.warn(f"{need}; it goes on with the others", stacklevel=3)
+        measured = list({video.track.model for video in self.videos if video.track})
+        if measured and model is None and method is None:
+            if len(measured) > 1:
+                raise InputError("these videos were measured with different models; give model=")
+            (model,) = measured
         self.grid = Grid(method, model, settings)
-        models: list[Any] = self.grid.models
+        models = self.grid.models
         self.turning = [row for row, each in enumerate(models) if isinstance(each, TurnModel)]
-        self.families = [
-            (rows, Family([models[row] for row in rows])) for rows in _responding_alike(models)
-        ]
+        self.reading = [row for row in range(len(models)) if row not in self.turning]
 
     def traces(self, progress: bool = False) -> Iterator[Traces]:
         """Read the videos one after another."""
-        total = len(self.videos) * len(self.grid.models)
-        with tqdm(total=total, desc="sweep", unit="row", leave=False, disable=not progress) as bar:
-            for video in self.videos:
-                clip = open_clip(video.source)
-                if not clip.path:
-                    len(clip)  # keeps a generator's frames
-                for reading in self._filtered, self._factorized:
-                    for traces in reading(video, clip):
-                        yield traces
-                        bar.update(len(traces.rows))
+        for video in tqdm(self.videos, "sweep", unit="video", leave=False, disable=not progress):
+            clip = open_clip(video.source)
+            len(clip)  # keeps a generator's frames
+            idle = {"eta", "beta", "causal"} & self.grid.choices.keys()
+            if clip.files and (idle or self.turning):
+                raise InputError(
+                    f"{video.name}: photos have no times to filter or factorize by; give a video"
+                )
+            yield from self._filtered(video, clip)
+            yield from self._factorized(video, clip)
 
     def table(self, all_traces: Iterable[Traces]) -> pd.DataFrame:
         """The settings, the video and its person, and then the scores."""
-        swings = np.full(len(self.grid.models), np.nan)
-        for rows, family in self.families:
-            swings[rows] = scores.swings_kept(family.models)
         shape = len(self.grid.models), len(self.videos)
-        columns = {name: np.empty(shape) for name in (ERROR, JITTER, SWING, LAG, ANSWERED)}
+        columns = {name: np.full(shape, np.nan) for name in (ERROR, JITTER, SWING, LAG, ANSWERED)}
         for each in all_traces:
-            found = scores_of(each.yaw, each.truth, each.time, swings[each.rows])
-            found[ANSWERED] = 100 * scores.share_answered(each.yaw, each.truth)
-            for name, values in found.items():
+            for name, values in scores_of(each.yaw, each.truth, each.time).items():
                 columns[name][each.rows, self.videos.index(each.video)] = values
-        if not self.families:  # Paper B has no filter that a shake could be sent through.
+        if self.reading:  # Paper B has no filter that a shake could be sent through.
+            yaw, times = scores.shake()
+            typical = cache(lambda model: model.typical(yaw))
+            after = self._yaw(self.reading, typical, times)
+            before = np.array(
+                [m.read(typical(m)) for m in self.grid.stems if isinstance(m, FrameModel)]
+            )
+            columns[SWING][self.reading] = (
+                100 * (scores.swing_of(after) / scores.swing_of(before))[:, None]
+            )
+        else:
             del columns[SWING]
 
         videos = [{"video": each.name, "person": each.person or each.name} for each in self.videos]
         table = pd.DataFrame(self.grid.settings).merge(pd.DataFrame(videos), how="cross")
         return table.assign(**{name: values.ravel() for name, values in columns.items()})
 
+    def _yaw(
+        self, rows: list[int], readings: Callable, times: np.ndarray, photos: object = None
+    ) -> np.ndarray:
+        """The yaw (rows, n) that some models give. Twelve etas by twelve betas filter 12 times."""
+        smooth: dict[tuple, np.ndarray] = {}
+
+        @cache
+        def predicted(stem: FrameModel) -> np.ndarray:
+            def first(values: np.ndarray, times: np.ndarray) -> np.ndarray:
+                key = stem.kalman and stem.filter, stem.eta, stem.causal, values.tobytes()
+                if key not in smooth:
+                    smooth[key] = as_used(stem, photos).smoothed(values, times)
+                return smooth[key]
+
+            return stem.filtered(readings(stem), times, first, lambda same, _: same).yaw[:, None]
+
+        models = [(as_used(self.grid.models[row], photos), self.grid.stems[row]) for row in rows]
+        return np.array([model.averaged(predicted(stem), times)[:, 0] for model, stem in models])
+
     def _filtered(self, video: LabelledVideo, clip: Clip) -> Iterator[Traces]:
-        """The traces of the yaw models."""
-        if not self.families:
-            return
-        if clip.files and (idle := {"eta", "beta", "causal"} & set(self.grid.choices)):
-            raise InputError(f"{video.name}: photos are not filtered; leave {min(idle)} out")
-        tracks = _tracks(video, clip, [family.models[0] for _, family in self.families])
-        fullest = max(tracks, key=lambda each: np.isfinite(each.raw).sum())
-        truth = _truth(video, clip, fullest)
-        for note in fullest.notes if fullest is not video.track else ():
-            warnings.warn(note, stacklevel=5)
-        for (rows, family), seen in zip(self.families, tracks, strict=True):
-            if clip.files:
-                yaw = family.read(seen.responses)
+        """The traces of the models that read each frame. Equal readings are made only once."""
+        given: Any = video.track
+        tracks = [given] if given else []
+
+        def track_for(model: FrameModel) -> Track:
+            for known in tracks:
+                if model.responds_like(known.model):
+                    return known
+            if given and given.model.crop == model.crop:  # follow whom the user chose
+                seen = observe(clip, model)
+                tracks.append(track_of(clip, seen, seen.person == given.person, model))
             else:
-                yaw = family.filtered(seen.responses, seen.time)
-            yield Traces(video, rows, yaw, truth, seen.time)
+                tracks.append(track(clip, model=model))
+            return tracks[-1]
+
+        for start in range(0, len(self.reading), AT_ONCE):
+            rows = self.reading[start : start + AT_ONCE]
+            seen = track_for(self.grid.models[rows[0]])
+            yaw = self._yaw(rows, lambda model: track_for(model).readings, seen.time, clip.files)
+            yield Traces(video, rows, yaw, _truth(video, clip, seen), seen.time)
 
     def _factorized(self, video: LabelledVideo, clip: Clip) -> Iterator[Traces]:
-        """The traces of paper B's models. Those that differ only in `read` share their windows."""
-        if not self.turning:
-            return
-        if clip.files:
-            raise InputError(f"{video.name}: factorization needs a video; give these frames' fps")
-
-        def boxes() -> np.ndarray:
-            given = video.track
-            if given and getattr(given.model, "crop", None) is default_model().crop:
-                return given.boxes
-            return track(clip).boxes
-
-        models: list[Any] = [self.grid.models[row] for row in self.turning]
-        followed = follow_each(clip, {model.interval for model in models}, boxes)
-        labels = _truth(video, clip, None)
-        for alike in groups(replace(each, angle=OURS.angle, least_confidence=0) for each in models):
-            trajectories = followed[models[alike[0]].interval]
-            chain = models[alike[0]].chain(trajectories)
-            for number in alike:
-                yaw = models[number].read(trajectories, chain).yaw
-                truth = true_turn(labels, yaw, models[number])
-                yield Traces(video, [self.turning[number]], yaw[None], truth, clip.times)
-
-
-def _model_of(videos: Sequence[LabelledVideo]) -> YawModel | TurnModel | None:
-    """The model that the videos were measured with, if they were."""
-    models = {id(video.track.model): video.track.model for video in videos if video.track}
-    if len(models) > 1:
-        raise InputError("these videos were measured with different models; choose with model=")
-    return next(iter(models.values()), None)
-
-
-def _responding_alike(models: Sequence[Any]) -> Iterator[list[int]]:
-    """The places of the yaw models, in groups that can each be a Family."""
-    places = [place for place, model in enumerate(models) if isinstance(model, YawModel)]
-    shared = ("crop", "sample", "similarity", "templates", "train_responses")
-    for group in groups(tuple(id(getattr(models[p], name)) for name in shared) for p in places):
-        for start in range(0, len(group), AT_ONCE):
-            yield [places[member] for member in group[start : start + AT_ONCE]]
-
-
-def _tracks(video: LabelledVideo, clip: Clip, models: Sequence[YawModel]) -> list[Track]:
-    """A track with each model's responses. The clip is decoded once, if any are not known yet."""
-    given: Any = video.track
-    tracks = [given] if given else []
-    new: list[YawModel] = []
-    for model in models:
-        if not any(map(model.responds_like, [*(each.model for each in tracks), *new])):
-            new.append(model)
-    if new:
-        times, observations = observe_each(clip, new, progress=False)
-        for model, seen in zip(new, observations, strict=True):
-            if given and given.model.crop is model.crop:  # follow whom the user chose
-                tracks.append(track_of(seen, seen.person == given.person, times, model, clip.files))
-            else:
-                tracks.append(one_track(clip, model, times, seen))
-    return [next(each for each in tracks if model.responds_like(each.model)) for model in models]
+        """The traces of paper B's models. Those with one interval share their points."""
+        found = video.track and getattr(video.track.model, "crop", None) == ROBUST.crop
+        boxes = cache(lambda: (video.track if found else track(clip)).boxes)  # type: ignore[union-attr]
+        followed = cache(lambda interval: follow_points(clip, boxes, interval=interval))
+        for row in self.turning:
+            model = self.grid.models[row]
+            yaw = model.solve(followed(model.interval)).yaw
+            truth = true_turn(_truth(video, clip, None), yaw, model)
+            yield Traces(video, [row], yaw[None], truth, clip.times)
 
 
 def _truth(video: LabelledVideo, clip: Clip, seen: Track | None) -> np.ndarray:

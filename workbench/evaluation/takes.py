@@ -1,7 +1,4 @@
-"""A recognition method's stages, and each take as the views that they make, one every 5 degrees.
-
-`python -m workbench.evaluation.takes` measures the bundled takes' angles, and stores them.
-"""
+"""A recognition method's stages, and each take as the views that they make, one every 5 degrees."""
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -12,20 +9,21 @@ import cv2
 import numpy as np
 import pandas as pd
 
-from workbench import datasets
-from workbench.errors import InputError, check_changes
-from workbench.heads import bluescreen
-from workbench.heads.boxes import Box, crop
+from workbench.errors import InputError
+from workbench.errors.settings import Settings
 from workbench.media.base import Clip
 from workbench.media.clips import open_clip
-from workbench.media.output import write_csv
+from workbench.media.resources import shipped
 from workbench.recognition.descriptor import default_recogniser
-from workbench.recognition.views import CROP_PIXELS, Faces, nearest, upright_crop
-from workbench.resources import shipped
-from workbench.rotation import turn
-from workbench.tracking import Model, track
+from workbench.recognition.views import CROP_PIXELS, upright_crop
+from workbench.rotation import bluescreen, turn
+from workbench.rotation.crops import cut, face_windows
+from workbench.rotation.matching import Faces, colours, l1_distance, nearest
+from workbench.tracking.methods import Model
+from workbench.tracking.pipelines import track
+from workbench.yaw.boxes import Box, crop
 
-ANGLES = np.arange(0, 76, 5)
+VIEW_ANGLES = np.arange(0, 76, 5)
 LEAST_TURN = 25  # degrees; a video with less has too few angles to be compared at
 
 Pictures = list[np.ndarray]
@@ -36,7 +34,7 @@ People = dict[str, dict[Take, Faces]]  # by person, then by take
 def screen_crops(frames: Pictures, heads: pd.DataFrame) -> Pictures:
     """The paper's crop. Where there is no blue screen, the head finder's boxes stand in."""
     if bluescreen.has_blue_screen(frames[0]):
-        return list(map(bluescreen.cut, frames, bluescreen.face_windows(frames)))
+        return list(map(cut, frames, face_windows(frames)))
     pairs = zip(frames, heads.itertuples(), strict=True)
     return [crop(frame, Box(head.x, head.y, head.size), 128) for frame, head in pairs]
 
@@ -47,19 +45,9 @@ def upright_crops(frames: Pictures, heads: pd.DataFrame) -> Pictures:
     return [upright_crop(frame, Box(head.x, head.y, head.size), head.lean) for frame, head in pairs]
 
 
-def colours(face: np.ndarray, angle: float) -> np.ndarray:
-    """The paper's descriptor: the R, G and B values as they are."""
-    return face
-
-
 def fitted_descriptor(face: np.ndarray, angle: float) -> np.ndarray:
     """Ours: the built-in network, which a gallery uses too."""
     return default_recogniser().descriptor(face, angle)
-
-
-def l1_distance(first: np.ndarray, second: np.ndarray) -> float:
-    """The paper's distance: the sum of the absolute differences."""
-    return cv2.norm(first, second, cv2.NORM_L1)
 
 
 def cosine_distance(first: np.ndarray, second: np.ndarray) -> float:
@@ -68,19 +56,16 @@ def cosine_distance(first: np.ndarray, second: np.ndarray) -> float:
 
 
 @dataclass(frozen=True)
-class Method:
+class Method(Settings):
     """One choice of the stages that recognise a face at equal angles."""
+
+    LIMITS = {"pixels": (1, 4096)}
 
     model: Model  # gives the angles: whatever `track` takes as its model
     crop: Callable[[Pictures, pd.DataFrame], Iterable[np.ndarray]]  # of a take's chosen frames
     pixels: int  # on the side to which each crop is resized
     descriptor: Callable[[np.ndarray, float], np.ndarray]  # of a crop and its angle
     distance: Callable[[np.ndarray, np.ndarray], float]  # between two descriptors, as float32
-
-    def tuned(self, **changes: Any) -> "Method":
-        """A copy with some stages replaced."""
-        check_changes(vars(self), changes, {"pixels": (1, 4096)})
-        return replace(self, **changes)
 
 
 PAPER = Method(turn.PAPER, screen_crops, 128, colours, l1_distance)
@@ -141,7 +126,7 @@ def faces_of(people: Mapping[str, Mapping[Any, Any]]) -> Takes:
 
 
 def measure_take(clip: Clip, models: Mapping[str, Model]) -> pd.DataFrame:
-    """For each model, the frame nearest each of ANGLES: its angle, and the head finder's head.
+    """For each model, the frame nearest each of VIEW_ANGLES: its angle, and the head finder's head.
 
     Photos have no motion to factorize, so there the default tracker gives the angles. A model that
     finds no angle, or too small a turn in a video, has no rows.
@@ -155,7 +140,9 @@ def measure_take(clip: Clip, models: Mapping[str, Model]) -> pd.DataFrame:
         table = heads.assign(method=name, frame=heads.index, angle=yaw).dropna()
         turned = table["angle"].max() - table["angle"].min()
         if turned >= (0 if clip.files else LEAST_TURN):
-            tables.append(table.iloc[np.unique(nearest(table["angle"].abs().to_numpy(), ANGLES))])
+            tables.append(
+                table.iloc[np.unique(nearest(table["angle"].abs().to_numpy(), VIEW_ANGLES))]
+            )
         else:
             tables.append(table.iloc[:0])
     return pd.concat(tables)[["method", "frame", "angle", *heads]].round(2)
@@ -192,15 +179,3 @@ def _cut(method: Method, frames: dict[int, np.ndarray], heads: pd.DataFrame) -> 
     size = method.pixels, method.pixels
     resized = [cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in crops]
     return Faces(heads["angle"].to_numpy(), np.array(resized), heads["frame"].to_numpy())
-
-
-def measure_bundled() -> pd.DataFrame:
-    """What data/bundled/faces.csv holds, measured afresh."""
-    models = {name: method.model for name, method in METHODS.items()}
-    names = datasets.names("takes") + datasets.names("strangers")
-    tables = {name: measure_take(datasets.load(name).clip, models) for name in names}
-    return pd.concat(tables, names=["name"]).reset_index("name").reset_index(drop=True)
-
-
-if __name__ == "__main__":
-    write_csv(measure_bundled(), shipped("data/bundled") / "faces.csv")

@@ -9,10 +9,13 @@ import pandas as pd
 
 from workbench import datasets
 from workbench.datasets import Recording, Views
-from workbench.evaluation.sweeps import ANSWERED, ERROR, scores_of, sweep
-from workbench.heads.boxes import Box, Head, crop
-from workbench.results import Track
-from workbench.tracking import default_model, shipped_model
+from workbench.evaluation.sweeps import ANSWERED, ERROR, SWING, scores_of, sweep
+from workbench.evaluation.training import cross_validated
+from workbench.tracking import default_model
+from workbench.tracking.methods import shipped_model
+from workbench.tracking.tracks import Track
+from workbench.yaw.boxes import Box, Head, crop
+from workbench.yaw.filtering import FrameModel
 from workbench.yaw.model import YawModel
 from workbench.yaw.scores import swing_kept
 from workbench.yaw.templates import ANGLES
@@ -25,12 +28,7 @@ FIGURE_6 = {
 }
 
 
-def paper_model(views: Views | None = None) -> YawModel:
-    """Paper A with our ridge and refusals, fitted to these pictures or to the bundled ones."""
-    return YawModel().fit_views(datasets.views() if views is None else views)
-
-
-def ladder() -> dict[str, YawModel]:
+def ladder() -> dict[str, FrameModel]:
     """From paper A on the finder's box to the default method. Each rung changes one stage."""
     return {
         "rendered people": shipped_model("ladder/rendered"),
@@ -44,12 +42,9 @@ def ladder() -> dict[str, YawModel]:
 
 def leave_one_out(model: YawModel, samples: np.ndarray, views: Views) -> np.ndarray:
     """The yaw (n,) of each sample, from the model fitted without that person. None is refused."""
-    yaw = np.empty(len(views))
-    for person in np.unique(views.person):
-        out = views.person == person
-        fitted = model.fit(samples[~out], views.yaw[~out])
-        yaw[out] = fitted.predict(fitted.respond(samples[out]))
-    return yaw
+    return cross_validated(
+        lambda rows: model.fit(samples[rows], views.yaw[rows]), samples, views.person
+    )
 
 
 def responses_by_angle(
@@ -68,11 +63,11 @@ def error_by_angle(yaw: np.ndarray, truth: np.ndarray, width: float = 15) -> pd.
 
 def scores(tracked: Track, truth: np.ndarray) -> dict[str, float]:
     """How good a track's yaw is, as `yaw.scores` defines each figure."""
-    assert isinstance(tracked.model, YawModel)
-    return scores_of(tracked.yaw, truth, tracked.time, swing_kept(tracked.model))
+    assert isinstance(tracked.model, FrameModel)
+    return {**scores_of(tracked.yaw, truth, tracked.time), SWING: 100 * swing_kept(tracked.model)}  # type: ignore[dict-item]
 
 
-def filter_stages(model: YawModel, tracked: Track) -> dict[str, Track]:
+def filter_stages(model: FrameModel, tracked: Track) -> dict[str, Track]:
     """Figure 5: a track with neither filter, with each alone and with both."""
     switches = {
         "unfiltered": {"kalman": False, "average": False},
@@ -83,7 +78,7 @@ def filter_stages(model: YawModel, tracked: Track) -> dict[str, Track]:
     return {name: tracked.refiltered(model.tuned(**on)) for name, on in switches.items()}
 
 
-def compare(recordings: Iterable[Recording], models: Mapping[str, YawModel]) -> pd.DataFrame:
+def compare(recordings: Iterable[Recording], models: Mapping[str, FrameModel]) -> pd.DataFrame:
     """For each clip and model: the mean error, and the share of frames with a head answered."""
     with warnings.catch_warnings(action="ignore"):  # the table says how few are answered
         table = sweep(recordings, model=models).set_index("video").rename_axis(None)
@@ -96,54 +91,61 @@ class Stress(NamedTuple):
 
     unit: str
     amounts: np.ndarray  # (n,)
+    crops: np.ndarray  # (n, side, side) grey
     samples: np.ndarray  # (n, *a sample's shape)
-    yaw: np.ndarray  # (n,) the regressor's output, with no filter and nothing refused
+    yaw: np.ndarray  # (n,) the model's output, with no filter and nothing refused
     answered: np.ndarray  # (n,) False where `track` would refuse to answer
 
 
-def stresses(model: YawModel, seed: int = 0) -> dict[str, Stress]:
+def stresses(model: FrameModel, seed: int = 0) -> dict[str, Stress]:
     """Figure 8's six stresses on the bundled sweeps. Shifts are in 24ths of the head's box."""
+    side = getattr(model, "resolution", 64)
 
-    def stress(unit: str, amounts: np.ndarray, samples: np.ndarray) -> Stress:
-        responses = model.respond(samples)
-        answered = np.isfinite(model.read(responses))
-        return Stress(unit, amounts, samples, model.predict(responses), answered)
+    def stress(unit: str, amounts: np.ndarray, images: list, boxes: list[Box]) -> Stress:
+        crops = np.array([crop(*pair, side, grey=True) for pair in zip(images, boxes, strict=True)])
+        samples = model.samples(images, boxes)
+        readings = model.respond(samples)
+        return Stress(
+            unit,
+            amounts,
+            crops,
+            samples,
+            model.predict(readings),
+            np.isfinite(model.read(readings)),
+        )
+
+    def box_in(image: np.ndarray) -> Box:
+        """The crop's box or, if it finds no head, the whole picture."""
+        whole = Box(image.shape[1] / 2, len(image) / 2, len(image))
+        return (model.find(image) or Head(whole)).box
 
     def filmed(name: str, column: str) -> Stress:
         sweep = datasets.load(name)
-        return stress("°", sweep.truth[column].to_numpy(), model.samples(sweep.clip))
+        return stress(
+            "°", sweep.truth[column].to_numpy(), sweep.clip[:], list(map(box_in, sweep.clip))
+        )
 
-    sweep = datasets.load("a-pitch")
-    frontal = sweep.clip[int(sweep.truth["pitch_deg"].abs().argmin())]
-    x, y, size = (model.find(frontal) or Head()).box
+    pitch = filmed("a-pitch", "pitch_deg")
+    level = int(np.abs(pitch.amounts).argmin())
+    frontal = datasets.load("a-pitch").clip[level]
+    x, y, size = box_in(frontal)
 
     def shifted(right: int, up: int) -> Stress:
         shifts = np.arange(-24, 25) / 2
         boxes = [Box(x - right * step, y + up * step, size) for step in shifts * size / 24]
-        return stress("pixels", shifts, samples_in(model, [frontal] * len(boxes), boxes))
+        return stress("pixels", shifts, [frontal] * len(boxes), boxes)
 
-    side = model.resolution
-    clean = crop(frontal, Box(x, y, size), side, grey=True)
     deviations = np.linspace(0, 400, 41)
-    rng = np.random.default_rng(seed)
-    noisy = [rng.normal(clean, each).clip(0, 255).round().astype(np.uint8) for each in deviations]
-    whole = [(side / 2, side / 2, side)] * len(noisy)
+    noisy = np.random.default_rng(seed).normal(pitch.crops[level], deviations[:, None, None])
+    pictures = [np.dstack([each] * 3) for each in noisy.clip(0, 255).round().astype(np.uint8)]
     return {
         "shift right": shifted(1, 0),
         "shift up": shifted(0, 1),
-        "pitch": filmed("a-pitch", "pitch_deg"),
+        "pitch": pitch,
         "roll": filmed("a-roll", "roll_deg"),
         "spotlight": filmed("a-spotlight", "light_deg"),
-        "noise": stress("grey levels", deviations, samples_in(model, noisy, whole)),
+        "noise": stress("grey levels", deviations, pictures, [Box(side / 2, side / 2, side)] * 41),
     }
-
-
-def samples_in(model: YawModel, images: Iterable[np.ndarray], boxes: Iterable) -> np.ndarray:
-    """A model's samples (n, ...) of pictures, in boxes (x, y, size) that are not its crop's."""
-    pairs = zip(images, boxes, strict=True)
-    return np.array(
-        [model.call(model.sample, image, Head(Box(*box))) for image, box in pairs], float
-    )
 
 
 def headless(model: YawModel, room: Recording, count: int = 2000, seed: int = 0) -> np.ndarray:
@@ -157,4 +159,4 @@ def headless(model: YawModel, room: Recording, count: int = 2000, seed: int = 0)
         if not np.abs(heads[number, :2] - centre).max() < size / 2 + heads[number, 2]:
             frames.append(number)
             boxes.append((*centre, size))
-    return samples_in(model, (room.clip[number] for number in frames), boxes)
+    return model.samples((room.clip[number] for number in frames), boxes)

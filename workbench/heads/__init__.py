@@ -1,5 +1,5 @@
-"""Finding, following and cropping a head."""
+"""The two small networks that find heads in any room, and following each from frame to frame."""
 
-from workbench.heads import bluescreen, boxes, edges, finder
+from workbench.heads import finder
 
-__all__ = ["bluescreen", "boxes", "edges", "finder"]
+__all__ = ["finder"]

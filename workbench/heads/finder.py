@@ -12,14 +12,14 @@ import numpy as np
 from scipy.special import logit
 
 from workbench.heads import network as nn
-from workbench.heads.boxes import Box, Head, to_grey
-from workbench.resources import shipped
+from workbench.media.resources import shipped
+from workbench.yaw.boxes import Box, Head, to_grey
 
 PHOTO_AREA = 1280 * 720  # pixels; a larger photo is reduced to this for scanning
 SMALLEST = 14.0  # pixels on a box's side
 POSSIBLE, LIKELY = -2.0, 0.4  # the scanner's log-odds for a candidate, in a photo and in a video
 MISSES = 100  # candidates in a photo that may prove false before the rest are given up
-HOPELESS = 0.04  # the inspector's score below which it does not look again
+LEAST_SCORE = 0.04  # the inspector's score below which it does not look again
 # The two networks seldom err in the same place, so their log-odds are added. This sum makes a head;
 # the lower one is enough in the company of a sure head of like size and lean.
 SURE, PLAUSIBLE = 4.7, 1.0
@@ -41,12 +41,12 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Sighting(Head):
+class Detection(Head):
     """A head, with what the finder needs to look at it again."""
 
     score: float  # the chance that this is a head
     place: Place
-    glance: np.ndarray  # a unit vector that changes little from one frame to the next
+    appearance: np.ndarray  # a unit vector that changes little from one frame to the next
 
 
 @dataclass(frozen=True)
@@ -120,9 +120,9 @@ class HeadFinder:
             found.append(place._replace(odds=scores[row, column].item()))
         return found
 
-    def confirm(self, image: np.ndarray, places: list[Place], misses: int) -> list[Sighting]:
+    def confirm(self, image: np.ndarray, places: list[Place], misses: int) -> list[Detection]:
         """The heads at some places, largest first. It stops when `misses` have proved empty."""
-        odds: dict[Sighting, float] = {}
+        odds: dict[Detection, float] = {}
         for place in places:
             if any(place.box.gap(head.box) < SAME for head in odds):
                 continue
@@ -142,13 +142,13 @@ class HeadFinder:
         heads = [head for head in odds if any(_are_company(head, other) for other in sure)]
         return sorted(heads, key=lambda head: -head.box.size)
 
-    def follow(self, frame: np.ndarray, head: Sighting) -> Sighting:
+    def follow(self, frame: np.ndarray, head: Detection) -> Detection:
         """Look for a head of the frame before. A slightly tight patch reads its pose best."""
         return self.settle(frame, Place(head.box.scaled(0.94), head.place.lean), 0.2, rough=True)
 
     def inspect(
         self, image: np.ndarray, box: Box, lean: float = 0.0, rough: bool = False
-    ) -> Sighting:
+    ) -> Detection:
         """One look at a box: is a head there, where exactly, and how is it turned?"""
         place = Place(box, lean)
         patch = _patch(image, place, rough)
@@ -156,17 +156,17 @@ class HeadFinder:
 
     def settle(
         self, image: np.ndarray, place: Place, close: float, rough: bool = False
-    ) -> Sighting:
+    ) -> Detection:
         """Inspect a place, and again where that points, until it moves by a gap under `close`."""
         for _ in range(3):
             head = self.inspect(image, place.box, place.lean, rough)
             turned = abs(math.remainder(head.place.lean - place.lean, 360))
-            if head.score < HOPELESS or (head.box.gap(place.box) < close and turned < 15):
+            if head.score < LEAST_SCORE or (head.box.gap(place.box) < close and turned < 15):
                 break
             place = head.place
         return head
 
-    def study(self, image: np.ndarray, place: Place, zooms: Sequence[float] = AROUND) -> Sighting:
+    def study(self, image: np.ndarray, place: Place, zooms: Sequence[float] = AROUND) -> Detection:
         """A closer look: the mean answer at several sizes, and in a mirror."""
         outputs = []
         for zoom in zooms:
@@ -186,7 +186,7 @@ def overlap(one: Box, other: Box) -> bool:
     return one.gap(other) < SAME or (inside and small < 0.7 * large)
 
 
-def _are_company(one: Sighting, other: Sighting) -> bool:
+def _are_company(one: Detection, other: Detection) -> bool:
     """Whether two heads are alike in size and lean, as those of a group are."""
     turned = abs(math.remainder(one.place.lean - other.place.lean, 360))
     return turned < 45 and 0.5 < one.box.size / other.box.size < 2
@@ -231,7 +231,7 @@ def _moved(place: Place, answer: list[float]) -> Place:
     return Place(Box(x, y, box.size * math.exp(answer[nn.LOG_SIZE])), lean)
 
 
-def _read(output: np.ndarray, patch: np.ndarray, place: Place, shape: tuple[int, ...]) -> Sighting:
+def _read(output: np.ndarray, patch: np.ndarray, place: Place, shape: tuple[int, ...]) -> Detection:
     """Turn the inspector's output for the patch at `place` back into the picture's frame."""
     answer = output.tolist()
     cos, sin = math.cos(math.radians(place.lean)), math.sin(math.radians(place.lean))
@@ -247,13 +247,18 @@ def _read(output: np.ndarray, patch: np.ndarray, place: Place, shape: tuple[int,
     score = (1 + math.tanh(answer[nn.HEAD] / 2)) / 2 if visible else 0.0
     error = REAL_ERROR * math.exp(answer[nn.LOG_ERROR])
     confidence = score * (1 - math.exp(-TOLERANCE / error))
-    features, glance = nn.features(rotation[:, 2]), _glance(patch, answer)
-    return Sighting(
-        box, confidence, rotation, landmarks, features, score=score, place=place, glance=glance
+    return Detection(
+        box,
+        confidence,
+        rotation,
+        landmarks,
+        score=score,
+        place=place,
+        appearance=_appearance(patch, answer),
     )
 
 
-def _glance(patch: np.ndarray, answer: list[float]) -> np.ndarray:
+def _appearance(patch: np.ndarray, answer: list[float]) -> np.ndarray:
     """The coarse light and shade of the head in a patch, as a unit vector."""
     middle, unit = (nn.PATCH - 1) / 2, nn.PATCH / nn.MARGIN
     centre = middle + answer[nn.SHIFT_X] * unit, middle + answer[nn.SHIFT_Y] * unit
@@ -277,3 +282,6 @@ def _unit(vector: list[float]) -> list[float]:
 def _cross(a: list[float], b: list[float]) -> list[float]:
     """The cross product. NumPy's takes a tenth of a whole frame's time."""
     return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+
+
+head_finder = HeadFinder()  # the shipped one; as a model's crop, it follows each person in a video

@@ -5,10 +5,10 @@ from itertools import count
 import numpy as np
 import scipy
 
-from workbench.heads.boxes import Head
-from workbench.heads.finder import HeadFinder, Sighting
+from workbench.heads.finder import Detection, HeadFinder
 from workbench.heads.people import Describe, Person, View
 from workbench.heads.search import Searcher, is_apart
+from workbench.yaw.boxes import Head
 
 KEEP = 0.3  # the inspector's score above which a head, once found, is still there
 LEAP = 1.0  # the greatest `gap` by which a head is followed from one frame to the next
@@ -50,13 +50,13 @@ class Follower:
                     self._reconsider(number, view)
         return {number: self._visible[number].head for number in sorted(self._visible)}
 
-    def _follow(self, frame: np.ndarray, time: float) -> list[Sighting]:
+    def _follow(self, frame: np.ndarray, time: float) -> list[Detection]:
         """Look where each person was. Returns the heads there that may now be someone else's."""
         looks = {}
         for number, person in self._visible.items():
             looks[number] = self.finder.follow(frame, person.head)
             person.watch(looks[number], time)
-        found: list[Sighting] = []
+        found: list[Detection] = []
         unclaimed = []
         # Where two people's boxes have met on one head, it is the one's whose picture changed less.
         for number in sorted(looks, key=lambda number: self._visible[number].change):
@@ -71,7 +71,7 @@ class Follower:
             self._away[number] = self._visible.pop(number)
         return unclaimed
 
-    def _identify(self, frame: np.ndarray, time: float, heads: list[Sighting]) -> None:
+    def _identify(self, frame: np.ndarray, time: float, heads: list[Detection]) -> None:
         """Share heads out among the people who are away. The rest are newcomers."""
         owners = self._owners(frame, time, heads) if self._away else {}
         for row, head in enumerate(heads):
@@ -85,7 +85,7 @@ class Follower:
         for number in list(self._away)[:-REMEMBERED]:
             del self._away[number]
 
-    def _owners(self, frame: np.ndarray, time: float, heads: list[Sighting]) -> dict[int, int]:
+    def _owners(self, frame: np.ndarray, time: float, heads: list[Detection]) -> dict[int, int]:
         """Whose each head is, by its place in the list, such that the claims sum to the most."""
         numbers = list(self._away)
         claims = np.array([self._claims(frame, time, head) for head in heads])

@@ -1,6 +1,5 @@
 """What the two small networks take in and give out. The fitting code shares these definitions."""
 
-import math
 import os
 import threading
 from importlib.util import find_spec
@@ -24,34 +23,6 @@ HEAD, SHIFT_X, SHIFT_Y, LOG_SIZE, UP_X, UP_Y = range(6)
 # units of the box, and the logarithm of the error in degrees that it expects of an angle.
 UP, NOSE, LANDMARKS, LOG_ERROR = slice(4, 7), slice(7, 10), slice(10, 20), 20
 MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
-
-# A head's features are bells about these yaws. Saved models depend on that meaning, by this name.
-PREFERRED = np.linspace(-120, 120, 9)
-FEATURES_NAME = "yaw-bells-1"
-
-
-def yaw_of(nose: np.ndarray) -> float:
-    """A head's yaw in degrees, from its `nose` axis. Past profile it goes on past 90.
-
-    >>> [round(yaw_of(np.array(nose))) for nose in ([-2, 0, 1], [-2, 0, -1])]
-    [63, 117]
-    """
-    x, y, z = nose.tolist()
-    yaw = math.atan2(-x, math.hypot(y, z))
-    if z < 0:
-        beyond = math.atan2(-z, math.hypot(x, y))
-        leftward = math.sin(math.atan2(-x, abs(y)))  # 1 or -1 for a level head
-        yaw += 2 * beyond * leftward
-    return math.degrees(yaw)
-
-
-def features(nose: np.ndarray) -> np.ndarray:
-    """A head's nine features, from its `nose` axis.
-
-    >>> features(np.array([0, 0, 1])).round(2).tolist()
-    [0.01, 0.08, 0.32, 0.75, 1.0, 0.75, 0.32, 0.08, 0.01]
-    """
-    return np.exp((yaw_of(nose) - PREFERRED) ** 2 / (-2 * 40**2))
 
 
 def mirrored(output: np.ndarray) -> np.ndarray:

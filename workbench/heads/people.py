@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.heads.boxes import Box, Head, crop
-from workbench.heads.finder import Sighting
+from workbench.heads.finder import Detection
+from workbench.yaw.boxes import Box, Head, crop
 
 NEAR = 1.5  # the `gap` at which a person's last place has lost most of its weight
 MEMORY = 2.0  # seconds in which it does
-JUMP = 0.25  # the least change of a `glance` between two frames that may be a cut
+JUMP = 0.25  # the least change of a `appearance` between two frames that may be a cut
 ABRUPT = 4.0  # and how many times the recent changes it must be
 
 # The likeness of two faces that makes them one person's. These figures suit the built-in network on
@@ -51,24 +51,24 @@ class View:
 
 @dataclass
 class Person:
-    head: Sighting  # as last seen
+    head: Detection  # as last seen
     arrived: float  # the time of the first sighting
     seen: float  # and of the last, or of the frame in which they went
     interval: float = math.inf  # seconds between the last two frames
     dropout: bool = False  # whether the recording skipped frames there
-    change: float = 0.0  # of the head's `glance`, in the last frame
-    unrest: float = 0.08  # a running mean of the changes
+    change: float = 0.0  # of the head's `appearance`, in the last frame
+    usual_change: float = 0.08  # a running mean of the changes
     jumped: bool = False  # whether the last change was abrupt
     company: set[int] = field(default_factory=set)  # who has been in view with them
     views: dict[tuple[int, int], View] = field(default_factory=dict)
 
-    def watch(self, look: Sighting, time: float) -> None:
+    def watch(self, look: Detection, time: float) -> None:
         """Note how the picture has changed, from a look at the same place in the next frame."""
-        self.change = 1 - float(look.glance @ self.head.glance)
-        self.jumped = self.change > max(JUMP, ABRUPT * self.unrest)
+        self.change = 1 - float(look.appearance @ self.head.appearance)
+        self.jumped = self.change > max(JUMP, ABRUPT * self.usual_change)
         self.dropout = time - self.seen > 2.5 * self.interval
         self.interval, self.seen = time - self.seen, time
-        self.unrest += (self.change - self.unrest) / 4
+        self.usual_change += (self.change - self.usual_change) / 4
 
     def remember(self, frame: np.ndarray, describe: Describe) -> View | None:
         """Take a view of the head as last seen, unless a fresh or a clearer one has that pose."""

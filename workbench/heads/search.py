@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from workbench.heads.boxes import Box, Head, to_grey
-from workbench.heads.finder import LIKELY, HeadFinder, Sighting, overlap
+from workbench.heads.finder import LIKELY, Detection, HeadFinder, overlap
+from workbench.yaw.boxes import Box, Head, to_grey
 
 AREA = 640 * 360  # pixels at which a thorough search scans; a quick one scans a quarter at most
 THOROUGH = 16  # one search in so many is thorough
@@ -33,7 +33,7 @@ class Searcher:
 
     def newcomers(
         self, frame: np.ndarray, time: float, known: Sequence[Head], lost: bool
-    ) -> list[Sighting]:
+    ) -> list[Detection]:
         """Heads other than those `known`, if a search is due. `lost`: one has just gone."""
         if lost:
             self._lost = time
@@ -54,7 +54,7 @@ class Searcher:
 
     def _search(
         self, frame: np.ndarray, region: Region, known: Sequence[Head], thorough: bool
-    ) -> list[Sighting]:
+    ) -> list[Detection]:
         grey = to_grey(frame[region])
         share = frame[region].size / frame.size
         area = min(AREA, frame.shape[0] * frame.shape[1]) * (

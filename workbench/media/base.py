@@ -2,7 +2,7 @@
 
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,8 +12,8 @@ from workbench.errors import InputError, check_number
 
 ROUNDING = 1e-6  # seconds; a time that is copied from a CSV still names its frame
 
-Pixels = Callable[[bool], np.ndarray]  # gives one frame in RGB or, if passed True, perhaps in grey
-Numbered = Iterator[tuple[int, float, Pixels]]  # each frame's number, seconds and pixels
+
+Numbered = Iterator[tuple[int, float, np.ndarray]]  # each frame's number, seconds and pixels
 
 
 class Clip(ABC):
@@ -59,7 +59,7 @@ class Clip(ABC):
         return self._rate
 
     @abstractmethod
-    def _from(self, start: float) -> Numbered:
+    def _from(self, start: float, grey: bool) -> Numbered:
         """The frames from `start` seconds on, with as little work as can be on those before."""
 
     @abstractmethod
@@ -67,11 +67,7 @@ class Clip(ABC):
 
     def stream(self, grey: bool = False) -> Iterator[tuple[float, np.ndarray]]:
         """Yield (seconds, frame) in one pass. With `grey`, a frame may be a read-only 2-D view."""
-        return ((time, pixels(grey)) for time, pixels in self.stream_either())
-
-    def stream_either(self) -> Iterator[tuple[float, Pixels]]:
-        """`stream`, for those who need some frames both in grey and in colour."""
-        return ((time, pixels) for _, time, pixels in self._from(0))
+        return ((time, frame) for _, time, frame in self._from(0, grey))
 
     def part(self, start: float | None = None, end: float | None = None) -> "Clip":
         """The frames from `start` seconds up to, but not including, `end`. They keep their times.
@@ -153,10 +149,10 @@ class Part(Clip):
     def close(self) -> None:
         self.whole.close()
 
-    def _from(self, start: float) -> Numbered:
+    def _from(self, start: float, grey: bool) -> Numbered:
         times: list[float] = []
         first = 0
-        for number, time, pixels in self.whole._from(self._start):
+        for number, time, pixels in self.whole._from(self._start, grey):
             if time >= self._end:
                 break
             first = first if times else number

@@ -5,20 +5,23 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from PIL.Image import Image
 
 from workbench.errors import InputError
 from workbench.media.base import Clip
+from workbench.media.folders import videos_in
 from workbench.media.inputs import local_file
 from workbench.media.pictures import as_rgb, is_picture, list_pictures
 from workbench.media.stills import Generated, Photo, Stills, is_path
 from workbench.media.video import Video
 
+Source: TypeAlias = Clip | str | os.PathLike | Image | Iterable  # whatever `open_clip` takes
 
-def open_clip(source: Any, fps: float | None = None, *, threads: int = 0) -> Clip:
+
+def open_clip(source: Source, fps: float | None = None, *, threads: int = 0) -> Clip:
     """Open a video, a folder of pictures, one picture, or an iterable of frames or of paths.
 
     Pictures are independent photos unless `fps` makes them the frames of a video. Frames in
@@ -35,7 +38,7 @@ def open_clip(source: Any, fps: float | None = None, *, threads: int = 0) -> Cli
         if fps and fps != source.fps:
             raise InputError(f"{source.name}: an open clip keeps its rate; give fps to open_clip")
         return source
-    if is_path(source):
+    if isinstance(source, str | os.PathLike):
         return _open_path(source, fps, threads)
     shape: Any = getattr(source, "shape", ())
     if len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4) or isinstance(source, Image):
@@ -48,6 +51,11 @@ def open_clip(source: Any, fps: float | None = None, *, threads: int = 0) -> Cli
 def _open_path(source: str | os.PathLike, fps: float | None, threads: int) -> Clip:
     folder = Path(os.path.expanduser(source))  # noqa: PTH111
     if source and os.path.isdir(folder):  # noqa: PTH112
+        if fps is None and videos_in(folder):
+            raise InputError(
+                f"{source}: this folder holds videos; name one of them, or move its photos to a "
+                "folder of their own"
+            )
         pictures = list_pictures(folder.absolute())
         if not pictures:
             raise InputError(f"{source}: no pictures in this folder; name a video or add some")

@@ -8,7 +8,6 @@ from workbench.errors import InputError
 MAX_SIDE = 8192
 MAX_PIXELS = MAX_SIDE**2
 SIZE_LIMIT = f"the limit of {MAX_SIDE}x{MAX_SIDE} pixels"
-VIDEOS = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".wmv", ".mpg", ".ts", ".mts")
 
 
 def local_file(name: str | os.PathLike) -> Path:
@@ -25,11 +24,6 @@ def local_file(name: str | os.PathLike) -> Path:
     if path.stat().st_size == 0:
         raise InputError(f"{name}: the file is empty; copy or record it again")
     return path
-
-
-def is_video(path: Path) -> bool:
-    """Whether the name is that of a video. Opening one goes by its contents, not by this."""
-    return path.suffix.lower() in VIDEOS
 
 
 def check_size(name: object, width: int, height: int) -> None:

@@ -33,13 +33,14 @@ def is_picture(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES.split()
 
 
+def natural(path: Path) -> tuple[list, Path]:
+    """A key that sorts `2.jpg` before `10.jpg`."""
+    parts = re.split(r"(\d+)", str(path.with_suffix("")).casefold())
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)], path
+
+
 def list_pictures(folder: Path) -> list[Path]:
-    """The pictures in a folder, without hidden files, `2.jpg` before `10.jpg`."""
-
-    def natural(path: Path) -> tuple[list, str]:
-        parts = re.split(r"(\d+)", path.stem.casefold())
-        return [int(part) if i % 2 else part for i, part in enumerate(parts)], path.name
-
+    """The pictures in a folder, without hidden files, in natural order."""
     try:
         shown = [path for path in folder.iterdir() if not path.name.startswith(".")]
         return sorted((p for p in shown if is_picture(p) and not p.is_dir()), key=natural)

@@ -4,12 +4,11 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from workbench.errors import InputError
@@ -35,13 +34,9 @@ class Stills(Clip):
     def times(self) -> np.ndarray:
         return np.arange(len(self._items)) / self._rate
 
-    def _from(self, start: float) -> Numbered:
+    def _from(self, start: float, grey: bool) -> Numbered:
         for number in np.flatnonzero(self.times >= start).tolist():
-            yield number, number / self._rate, partial(self._pixels, number, self._frame(number))
-
-    def _pixels(self, number: int, frame: np.ndarray, grey: bool) -> np.ndarray:
-        convert = grey and is_path(self._items[number])
-        return cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) if convert else frame
+            yield number, number / self._rate, self._frame(number)
 
     def _frame(self, number: int) -> np.ndarray:
         item = self._items[number]
@@ -92,10 +87,10 @@ class Generated(Clip):
         self._kept = list(self._take())
         return np.arange(len(self._kept)) / self._rate
 
-    def _from(self, start: float) -> Numbered:
+    def _from(self, start: float, grey: bool) -> Numbered:
         for number, frame in enumerate(self._kept or self._take()):
             if number / self._rate >= start:
-                yield number, number / self._rate, partial(lambda frame, _: frame, frame)
+                yield number, number / self._rate, frame
 
     def _frame(self, number: int) -> np.ndarray:
         return self._kept[number]

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from itertools import islice
 from pathlib import Path
+from typing import TypeAlias
 
 import charset_normalizer
 import numpy as np
@@ -17,7 +18,9 @@ from workbench.media.inputs import local_file
 from workbench.media.output import as_text
 
 KEYS = ("file", "frame", "time_s")
-ANGLES = ("yaw_deg", "pitch_deg", "roll_deg")
+ANGLE_COLUMNS = ("yaw_deg", "pitch_deg", "roll_deg")
+Labels: TypeAlias = str | os.PathLike | pd.DataFrame
+RADIANS = {"yaw_deg": 3.15, "pitch_deg": 1.58}  # the most that each could be in radians
 MAX_BYTES = 100_000_000
 
 # Each column, and a pattern for the other names that it goes by.
@@ -28,37 +31,43 @@ _COLUMNS = {
     "yaw_deg": "yaw",
     "pitch_deg": "pitch",
     "roll_deg": "roll",
-    "person": "person",
+    "person": "(person|participant|subject)(_id)?",
 }
 # What Excel writes, the surest first. Left to guess, the library misreads short tables.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLANKS = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
 
 
-def read_labels(path: str | os.PathLike) -> pd.DataFrame:
-    """Read `yaw_deg`, with whichever of the KEYS, the other ANGLES and `person` the table has.
+def read_labels(labels: Labels) -> pd.DataFrame:
+    """Read `yaw_deg`, with whichever of the KEYS, the other ANGLE_COLUMNS and `person` a table has.
 
     The index is each row's line in the file, and `attrs["path"]` is the file. An empty yaw is NaN.
+    A DataFrame is read just as a file of it would be.
     """
-    file = local_file(path)
-    if file.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path}: a table may have {MAX_BYTES // 10**6} MB at most; thin it out")
+    if isinstance(labels, pd.DataFrame) and "path" in labels.attrs:
+        return labels
+    file = Path("the labels") if isinstance(labels, pd.DataFrame) else local_file(labels)
     try:
-        table = _cells(_read_text(file))
+        if isinstance(labels, pd.DataFrame):
+            table = _cells(labels.to_csv(index=labels.index.name not in (None, *labels)))
+        else:
+            table = _cells(_read_text(file))
         for column in table.columns:
             is_text = column in ("file", "person")
             table[column] = table[column].map(_text) if is_text else _numbers(table[column])
         _check(table)
     except csv.Error as error:
-        raise InputError(f"{path}: not a table; save it as .xlsx or CSV UTF-8") from error
+        raise InputError(f"{file}: not a table; save it as .xlsx or CSV UTF-8") from error
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{file}: {error}") from None
     table.attrs["path"] = file
     return table
 
 
 def _read_text(file: Path) -> str:
     """A text file in any encoding, or a workbook's first sheet as CSV."""
+    if file.stat().st_size > MAX_BYTES:
+        raise InputError(f"a table may have {MAX_BYTES // 10**6} MB at most; thin it out")
     if file.suffix.lower() == ".xlsx":
         try:
             sheet = pd.read_excel(file, header=None, dtype=str, na_filter=False, engine="openpyxl")
@@ -142,10 +151,10 @@ def _check(table: pd.DataFrame) -> None:
     yaw = table["yaw_deg"]
     if yaw.isna().all():
         raise InputError("no row has a yaw_deg; add the labels under the header")
-    for _, angle in table.filter(ANGLES).items():
+    for name, angle in table.filter(ANGLE_COLUMNS).items():
         _refuse(angle, angle.abs() > 180, "is out of range; give degrees from -180 to 180, 0 ahead")
-    if 0 < yaw.abs().max() <= np.pi:
-        raise InputError("every yaw is within 3.14 of 0, like radians; multiply them by 57.3")
+        if 0 < angle.abs().max() <= (most := RADIANS.get(name, 0)):
+            raise InputError(f"every {name} is within {most} of 0, like radians; multiply by 57.3")
     labelled = table[yaw.notna()]
     for _, cells in labelled.filter([*KEYS, "person"]).items():
         _refuse(cells, cells.isna() | (cells == ""), "is empty; fill it in, or delete the row")

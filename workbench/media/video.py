@@ -4,7 +4,6 @@ import threading
 from array import array
 from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from weakref import WeakSet
@@ -54,11 +53,11 @@ class Video(Clip):
     def fps(self) -> float:
         return (len(self) - 1) / float(self.times[-1]) if self.times[-1] else self._rate
 
-    def _from(self, start: float) -> Numbered:
+    def _from(self, start: float, grey: bool) -> Numbered:
         scaler = VideoReformatter()
         for number, time, frame in self._seek_and_decode(start) if start > 0 else self._decode():
             if time >= start:
-                yield number, time, partial(self._display, frame, scaler=scaler)
+                yield number, time, self._display(frame, grey, scaler)
 
     def close(self) -> None:
         with self._lock:

@@ -6,6 +6,7 @@ from workbench.panels.door import Door as Door
 from workbench.panels.events import EventFinder as EventFinder
 from workbench.panels.exercises import check as check
 from workbench.panels.exercises import check_exercise as check_exercise
+from workbench.panels.exercises import checks as checks
 from workbench.panels.motion import PatchFollower as PatchFollower
 from workbench.panels.motion import ToyHead as ToyHead
 from workbench.panels.openset import OpenSetTest as OpenSetTest

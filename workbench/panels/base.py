@@ -15,22 +15,26 @@ from typing import Any, TypeVar
 import ipywidgets as widgets
 import matplotlib
 import numpy as np
+from IPython.core.getipython import get_ipython
 from IPython.display import DisplayHandle, display
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from threadpoolctl import ThreadpoolController
 
 from workbench.errors import InputError
 from workbench.panels.capture import new_file
-from workbench.panels.screen import ASLEEP, Screen, captioned
-from workbench.panels.status import Status
+from workbench.panels.controls import Decimals
+from workbench.panels.screen import ASLEEP, Screen, caption
 from workbench.plots import style
+from workbench.plots.pictures import Picture
 from workbench.provenance import without_folders
 
 # Jupyter's socket holds a message that is smaller than one TCP packet (64 kB on one machine) until
 # the last is acknowledged, which takes 40 ms. So pictures are padded; decoders ignore the padding.
 PACKET = 67_000
+PRIVATE = "This panel showed pictures from a camera, which are never kept in a notebook."
 Moving = TypeVar("Moving", bound=Artist)
 Item = TypeVar("Item")
 
@@ -55,31 +59,31 @@ class Panel:
     From Python, `panel["name"]` and `panel.values` read the controls, `panel.set(name=...)` moves
     them, and `panel.readout` is the line of text. The browser sends a control's next value only
     when the kernel has dealt with the last, so a drag skips values and builds no backlog.
+    What the panel saves goes to `folder`.
     """
 
     height = 3.2  # of the figure, in inches
     warnings: tuple[str, ...] = ()  # shown for as long as they are here
     message = ""  # shown once, in place of the line of text
+    layout: tuple[str, ...] = ()  # the controls whose change needs the figure built again
+    private = False  # whether it shows a camera's pictures, which must stay out of the notebook
 
-    def __init__(self, **controls: Any) -> None:
-        self.controls = controls
+    def __init__(self, folder: str | Path = ".", /, **controls: Any) -> None:
+        self.controls, self.folder = controls, Path(folder).expanduser().absolute()
         self.screen = Screen()
-        self.status = Status([self.screen, *controls.values()])
-        self._note_output, self._still_output = DisplayHandle(), DisplayHandle()
-        self._lock = (
-            threading.RLock()
-        )  # Sliders call back on another thread than cells and buttons.
-        self._held = False
+        self._outputs = DisplayHandle(), DisplayHandle()  # of a note and a still picture
+        self._lock = threading.RLock()  # Controls may call back on another thread than the cells'.
+        self._held = self._cancelled = False
         self._pools = ThreadpoolController()
         self.rebuild()
         self.refresh()
         for control in controls.values():
             control.observe(lambda _: self.respond(), "value")
-        self.screen.observe(lambda _: self.respond(), "width")
+        self.screen.observe(lambda _: self.respond(again=True), "width")
         self.screen.observe(self._pressed, "pointer")
-        self.screen.on_msg(self._rested)
+        self.screen.on_msg(self._heard)
         bar = widgets.Box(list(controls.values())).add_class("wb-controls")
-        self.widget = widgets.VBox([bar, self.status, self.screen]).add_class("wb-panel")
+        self.widget = widgets.VBox([bar, self.screen]).add_class("wb-panel")
 
     def build(self, figure: style.Sheet) -> None:
         """Make the axes and draw what stays still. Pass whatever will change through `moving`."""
@@ -89,11 +93,18 @@ class Panel:
         """Bring the moving artists into line with the controls, and return the line of text."""
         raise NotImplementedError
 
-    def moving(self, artist: Moving) -> Moving:
-        """Mark an artist as one that `update` changes. A whole Axes will do, though slowly."""
-        artist.set_animated(True)
-        self._moving.append(artist)
+    def moving(self, artist: Moving, *others: Artist) -> Moving:
+        """Mark artists as ones that `update` changes, and return the first."""
+        self._moving += [artist, *others]
         return artist
+
+    def line(self, ax: Axes, format: str = "", **look: Any) -> Line2D:
+        """A `moving` line with no points yet, for `update` to call `set_data` on."""
+        return self.moving(ax.plot([], [], format, **look)[0])
+
+    def picture(self, ax: Axes, image: np.ndarray, title: str = "") -> Picture:
+        """A `moving` picture, for `update` to set the `image` of."""
+        return self.moving(Picture(ax, image, title))
 
     def elastic(self, ax: Axes) -> None:
         """Widen the y limits that `ax` has now, for as long as a line would leave them."""
@@ -103,24 +114,27 @@ class Panel:
         """Call `action(x, y)`, in data coordinates, when the pointer presses or drags on `ax`."""
         self._targets[ax] = action
 
-    def button(self, label: str, action: Callable[[], Any], tooltip: str = "") -> widgets.Button:
-        """A control that runs `action` and then updates the panel. It can be cancelled."""
+    def button(self, label: str, action: Callable[[], object], tooltip: str = "") -> widgets.Button:
+        """A control that will `begin` an action."""
         button = widgets.Button(description=label, tooltip=tooltip, layout={"width": "auto"})
-
-        def clicked(_: Any) -> None:
-            try:
-                button.disabled = True
-                self.respond(action)
-            finally:
-                button.disabled = False
-
-        button.on_click(clicked)
+        button.on_click(lambda _: self.begin(action))
         return button
+
+    def begin(self, action: Callable[[], object]) -> None:
+        """`respond` with what may take long. In a kernel it gets a thread, so Cancel is heard."""
+        self._cancelled = False
+        if get_ipython():
+            threading.Thread(target=self.respond, args=[action], daemon=True).start()
+        else:
+            self.respond(action)
 
     def counting(self, doing: str, items: Iterable[Item], total: int) -> Iterator[Item]:
         """Pass on the items of a long action, and show how far it has got."""
         for number, item in enumerate(items):
-            self.status.progress = f"{doing}: {number / total:.0%}"
+            self.screen.progress = f"{doing}: {number / total:.0%}"
+            if self._cancelled:
+                self._cancelled = False
+                raise InputError("Stopped before the end. You can try again.")
             yield item
 
     def __getitem__(self, name: str) -> Any:
@@ -140,7 +154,10 @@ class Panel:
             for name, value in values.items():
                 if name not in self.values:
                     raise InputError(f"no control is named {name!r}; choose from {[*self.values]}")
-                self.controls[name].value = value
+                with (control := self.controls[name]).hold_sync():
+                    if isinstance(control, Decimals):
+                        control.offer(value)
+                    control.value = value
 
     def rebuild(self) -> None:
         """Start the figure afresh. Call it in `update` or an action when a still part changes."""
@@ -148,16 +165,20 @@ class Panel:
         self._moving: list[Artist] = []
         self._targets: dict[Axes, Callable[[float, float], Any]] = {}
         self._elastic: dict[Axes, tuple[float, float]] = {}
-        self._background = None
+        self._background, self._built = None, [self[name] for name in self.layout]
         with matplotlib.rc_context(style.STYLE):
             self.build(self.figure)
+            for artist in self._moving:
+                artist.set_animated(True)
             for text in self.figure.findobj(Text):
                 text.set_parse_math(False)  # A file's or a person's name may hold dollar signs.
 
     def refresh(self) -> None:
         """Update, draw the moving artists over the kept background, and send the picture."""
         # BLAS threads spin on after their work, and would take the cores that the browser needs.
-        with self._lock, self._pools.limit(limits=1):
+        with self._lock, self._pools.limit(limits=1), self.screen.hold_sync():
+            if self._built != [self[name] for name in self.layout]:
+                self.rebuild()
             readout = self.update()
             readout, self.message = self.message or readout, ""
             for ax, least in self._elastic.items():
@@ -178,30 +199,42 @@ class Panel:
             for artist in sorted(self._moving, key=Artist.get_zorder):
                 artist.draw(canvas.get_renderer())
             picture = b64encode(style.jpeg(self.figure.pixels(), 88)).decode()
-            with self.screen.hold_sync():
+            self.screen.readout, self.screen.warning = readout, "\n".join(self.warnings)
+            if self.private:
+                self.screen.send(picture.ljust(PACKET))
+            else:
                 self.screen.picture = picture.ljust(PACKET)
-                self.screen.readout, self.screen.error = readout, ""
-                self.screen.warning = "\n".join(self.warnings)
+            self._report_state()
 
-    def save(self, wanted: Path, write: Callable[[Path], Any]) -> Path:
-        """Have `write` fill a new file, named `wanted` or with a number added, and say so."""
+    def _report_state(self) -> None:
+        """Tell the browser which state of the controls has been dealt with."""
+        names = {c: "index" if hasattr(c, "index") else "value" for c in self.controls.values()}
+        self.screen.drawn = {
+            c.model_id: [n, getattr(c, n)] for c, n in names.items() if hasattr(c, n)
+        }
+
+    def save(self, name: str, write: Callable[[Path], Any]) -> Path:
+        """Have `write` fill a new file in `folder`, of this name or with a number added."""
         with self._holding():
-            with new_file(wanted) as path:
+            with new_file(self.folder / name) as path:
                 write(path)
             self.message = f"Saved {path}"
         return path
 
-    def respond(self, action: Callable[[], Any] = lambda: None) -> None:
-        """Act and refresh for the browser, where an exception would otherwise go unseen."""
+    def respond(self, action: Callable[[], object] = lambda: None, again: bool = False) -> None:
+        """Act and refresh for the browser, where an exception would otherwise go unseen.
+
+        An error stays until the user does something. It outlasts what comes `again` by itself,
+        such as a camera's frames.
+        """
         try:
             with self._holding():
+                self.screen.error = self.screen.error if again else ""
                 action()
-        except InputError as error:
-            self.screen.error = str(error)
-        except KeyboardInterrupt:
-            self.screen.error = "Stopped before the end. You can try again."
-        except Exception:
-            self.screen.error = traceback.format_exc(limit=-3)
+        except Exception as error:
+            plain = isinstance(error, InputError)
+            self.screen.error = str(error) if plain else traceback.format_exc(limit=-3)
+            self._report_state()
 
     @contextmanager
     def _holding(self) -> Iterator[None]:
@@ -214,7 +247,7 @@ class Panel:
                     self.refresh()
             finally:
                 self._held = outer
-                self.status.progress = ""
+                self.screen.progress = ""
 
     def _pressed(self, change: Any) -> None:
         place = self.figure.transFigure.transform(change.new[:2])
@@ -227,7 +260,9 @@ class Panel:
         """The picture with its line of text, as a notebook's output: the data and its metadata."""
         with self._lock:
             lines = [without_folders(line) for line in (*self.warnings, self.readout)]
-            pixels = captioned(self.figure, lines)
+            lines = [PRIVATE] if self.private else lines
+            pixels = caption(lines, self.figure.dpi)
+            pixels = pixels if self.private else np.vstack([pixels, self.figure.pixels()])
             alt = ". ".join(filter(None, [self.figure.description(), *lines]))
         return style.bundle(pixels, f"<{type(self).__name__}>", alt=alt, settings=self._arguments())
 
@@ -241,16 +276,20 @@ class Panel:
         """Three outputs: the widgets and, for when they do not run, a note and a still picture."""
         data, metadata = self.still()
         # New handles, or a panel that is shown twice would lose its first picture.
-        self._note_output, self._still_output = DisplayHandle(), DisplayHandle()
+        note, still = self._outputs = DisplayHandle(), DisplayHandle()
+        self.screen.page = 0
         display(self.widget._repr_mimebundle_() | {"text/plain": ""}, raw=True)
-        self._note_output.display({"text/html": ASLEEP}, raw=True)
-        self._still_output.display(data, metadata=metadata, raw=True)
+        note.display({"text/html": ASLEEP}, raw=True)
+        still.display(data, metadata=metadata, raw=True)
 
-    def _rested(self, _: Any, message: dict, buffers: list) -> None:
-        """Put the latest picture in the notebook, unless its editor would show it twice."""
-        if message["hidden"]:
+    def _heard(self, _: Screen, message: str | float, buffers: list) -> None:
+        if message == "cancel":
+            self._cancelled = True
+        elif message == "rest":
             data, metadata = self.still()
-            self._still_output.update(data, metadata=metadata, raw=True)
-        else:
-            for output in self._note_output, self._still_output:
+            self._outputs[1].update(data, metadata=metadata, raw=True)
+        elif message == "bare":  # This editor would show the picture twice.
+            for output in self._outputs:
                 output.update({"text/plain": ""}, raw=True)
+        else:
+            self.screen.page = float(message)

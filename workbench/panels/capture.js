@@ -2,9 +2,6 @@
 const PART = 1 << 20; // Jupyter drops its connection at a message of 10 MB.
 const LIVE_WIDTH = 640;
 const RECORDING = { videoBitsPerSecond: 4e6, videoKeyFrameIntervalDuration: 2000 }; // for seeking
-const LOST = { offline: "the connection was lost", gone: "the kernel was stopped" };
-
-class Unanswered extends Error {}
 
 function render({ model, el }) {
   el.classList.add("wb-capture");
@@ -16,27 +13,16 @@ function render({ model, el }) {
 
   // Each message waits for its answer, so that none pile up before a slow kernel.
   const waiting = new Map();
-  let lost; // Why nothing can be sent, if so. status.js tells of it.
-  const giveUp = (reason) => waiting.forEach(({ reject }) => reject(new Unanswered(reason)));
-  el.addEventListener("kernel", ({ detail }) => {
-    lost = LOST[detail];
-    if (lost) giveUp(lost);
-  });
-  model.on("msg:custom", ({ id, error }) => {
-    if (error) waiting.get(id)?.reject(new Error(error));
-    else waiting.get(id)?.resolve();
-  });
+  model.on("msg:custom", ({ id, error }) => waiting.get(id)?.(error));
 
   async function ask(message, blob = new Blob()) {
     const [id, bytes] = [Math.random(), await blob.arrayBuffer()];
-    if (lost) throw new Unanswered(lost);
-    await new Promise((resolve, reject) => {
-      waiting.set(id, { resolve, reject });
-      const status = ({ content }) => { // An answer comes before the kernel is idle again.
-        if (content.execution_state === "idle") reject(new Unanswered("the kernel was interrupted"));
-      };
-      model.send({ id, ...message }, { iopub: { status } }, [bytes]);
-    }).finally(() => waiting.delete(id));
+    const error = await new Promise((answered) => {
+      waiting.set(id, answered);
+      model.send({ id, ...message }, undefined, [bytes]);
+    });
+    waiting.delete(id);
+    if (error) throw new Error(error);
   }
 
   // One file goes at a time. Each that fails stays in the page, to be sent again or downloaded.
@@ -46,18 +32,21 @@ function render({ model, el }) {
   async function sendNow(name, blob) {
     const cancel = button("Stop sending");
     let stopped;
-    cancel.onclick = () => giveUp((stopped = "you stopped it"));
+    cancel.onclick = () => {
+      stopped = "you stopped it";
+      waiting.forEach((answered) => answered(stopped));
+    };
     try {
       for (let start = 0; start === 0 || start < blob.size; start += PART) {
         say(`Sending: ${Math.round((100 * start) / blob.size) || 0}%`);
         await ask({ kind: "part", start }, blob.slice(start, start + PART));
-        if (stopped) throw new Unanswered(stopped);
+        if (stopped) throw new Error(stopped);
       }
       say("");
       cancel.remove();
       await ask({ kind: "file", name, size: blob.size });
     } catch (error) {
-      say(error instanceof Unanswered ? `Sending ${name} did not finish: ${error.message}.` : error.message);
+      say(`Sending ${name} did not finish: ${error.message}.`);
       keep(name, blob);
     }
     cancel.remove();
@@ -74,12 +63,12 @@ function render({ model, el }) {
     };
   }
 
-  const cleanUp = (model.get("camera") ? camera : upload)({ el, add, button, ask, send, say });
+  const cleanUp = (model.get("camera") ? camera : upload)({ add, button, ask, send, say });
   el.append(status);
   return cleanUp;
 }
 
-function upload({ el, add, button, send }) {
+function upload({ add, button, send }) {
   const choose = button("Upload…");
   const input = add("input", { type: "file", accept: "video/*,image/*,.mkv", hidden: true });
   choose.onclick = () => input.click();
@@ -88,20 +77,14 @@ function upload({ el, add, button, send }) {
     if (file) send(file.name, file);
     input.value = ""; // The same file may be chosen again.
   };
-  el.addEventListener("kernel", ({ detail }) => (choose.disabled = detail in LOST));
 }
 
-function camera({ el, button, ask, send, say }) {
+function camera({ button, ask, send, say }) {
   const [power, record] = [button("Start the camera"), button("Record a turn")];
   const video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
   const canvas = document.createElement("canvas");
   let stream, recorder;
   record.disabled = true;
-
-  // The camera and a recording carry on through frames that the kernel misses.
-  const offer = (message, blob) => ask(message, blob).catch((error) => {
-    if (!(error instanceof Unanswered)) throw error;
-  });
 
   async function run() {
     power.disabled = true;
@@ -120,7 +103,7 @@ function camera({ el, button, ask, send, say }) {
       canvas.height = (LIVE_WIDTH * video.videoHeight) / video.videoWidth;
       canvas.getContext("2d").drawImage(video, 0, 0, canvas.width, canvas.height);
       const picture = await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.85));
-      await Promise.all([offer({ kind: "frame", time }, picture), pause]);
+      await Promise.all([ask({ kind: "frame", time }, picture), pause]);
     }
   }
 
@@ -132,27 +115,14 @@ function camera({ el, button, ask, send, say }) {
     record.disabled = true;
   }
 
-  // Until the kernel has taken the last frame off the picture, screen.js keeps no still of it.
-  async function clearPicture() {
-    await ask({ kind: "off" }).then(() => el.classList.toggle("wb-filming", Boolean(stream?.active)), () => {});
-  }
-
   power.onclick = async () => {
     if (stream?.active) return stop();
-    el.classList.add("wb-filming");
     await run().catch((error) => {
       say(`No camera: ${error.message}. Allow it in the browser's address bar, and start it again.`);
       stop();
     });
-    clearPicture();
+    ask({ kind: "off" }).catch(() => {});
   };
-
-  el.addEventListener("kernel", ({ detail }) => {
-    if (detail === "live" && el.matches(".wb-filming") && !power.disabled && !stream?.active) clearPicture();
-    if (detail !== "gone") return;
-    stop();
-    power.disabled = true;
-  });
 
   record.onclick = () => {
     if (recorder?.state === "recording") return recorder.stop();

@@ -14,16 +14,18 @@ import numpy as np
 import traitlets
 
 from workbench.errors import InputError
-from workbench.media.output import make_folder
+
+RECORDED: set[Path | None] = set()  # what a camera has filmed, of which a notebook keeps no picture
 
 
 @contextmanager
 def new_file(wanted: Path) -> Iterator[Path]:
     """Claim `wanted`, or name-2, name-3... if it is taken. The claim goes if the block fails."""
-    make_folder(wanted.parent)
+    wanted = wanted.expanduser().absolute()
     for number in count(1):
         path = wanted.with_stem(f"{wanted.stem}-{number}") if number > 1 else wanted
         try:
+            wanted.parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileExistsError):
                 path.touch(exist_ok=False)
                 break
@@ -71,6 +73,8 @@ class Upload(anywidget.AnyWidget):
             parts.seek(0)
             with path.open("wb") as file:
                 copyfileobj(parts, file)
+        if self.camera:
+            RECORDED.add(path)
         self.arrived(path)
 
 

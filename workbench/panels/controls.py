@@ -1,6 +1,6 @@
 """The kinds of control, in one look. Each has a `value`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,78 +10,70 @@ import numpy as np
 import traitlets
 
 
-class _Unrounded:
-    """The browser rounds a value that Python sets to the slider's step, and sends it back.
-
-    Ignoring that keeps a model's own values, the paper's and the optimiser's exactly as they are.
-    """
-
-    def set_state(self: Any, state: dict) -> None:
-        scale = np.log10 if isinstance(self, widgets.FloatLogSlider) else float
-        if (
-            "value" not in state
-            or abs(scale(state["value"]) - scale(self.value)) > 0.501 * self.step
-        ):
-            super().set_state(state)  # type: ignore[misc]
-
-
 # The stock sliders echo each value back to the browser, which holds up the picture behind it.
 class _IntSlider(widgets.IntSlider):
     value = traitlets.CInt().tag(sync=True, echo_update=False)
-
-
-class _FloatSlider(_Unrounded, widgets.FloatSlider):
-    value = traitlets.CFloat().tag(sync=True, echo_update=False)
-
-
-class _LogSlider(_Unrounded, widgets.FloatLogSlider):
-    value = traitlets.CFloat(1.0).tag(sync=True, echo_update=False)
 
 
 class _StepSlider(widgets.SelectionSlider):
     index = traitlets.Int().tag(sync=True, echo_update=False)
 
 
+class Decimals(_StepSlider):
+    """A slider over a list of numbers, to which any other can be added.
+
+    The stock sliders of decimals round what Python gives them, and send that back as the user's.
+    """
+
+    options: tuple
+
+    def offer(self, value: float) -> None:
+        """Make sure that the slider can stand at exactly this value."""
+        if value not in (known := [number for _, number in self.options]):
+            self.options = tuple(_labelled([*known, value]))
+
+
+def _labelled(values: Iterable[float]) -> list[tuple[str, float]]:
+    return [(f"{value:.3g}", value) for value in sorted(set(values))]
+
+
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
     """A slider, over whole numbers if `step` is an int. Its range stretches to hold `value`."""
-    kind = _IntSlider if isinstance(step, int) else _FloatSlider
-    return kind(value, min=min(low, value), max=max(high, value), step=step, description=label)
+    if isinstance(step, int):
+        return _IntSlider(value, min=min(low, value), max=max(high, value), description=label)
+    values = np.arange(low, high + step / 2, step).round(6) + 0.0
+    return Decimals(options=_labelled([*values.tolist(), value]), value=value, description=label)
 
 
-def log_slider(label: str, value: float, low: float, high: float, format: str = ".2g") -> Any:
+def log_slider(label: str, value: float, low: float, high: float) -> Decimals:
     """A slider on which equal steps are equal ratios."""
-    low, high = np.log10([min(low, value), max(high, value)])
-    return _LogSlider(value, min=low, max=high, step=0.01, description=label, readout_format=format)
+    values = [float(f"{each:.2g}") for each in np.geomspace(low, high, 200)]
+    return Decimals(options=_labelled([*values, value]), value=value, description=label)
 
 
-def steps(label: str, value: Any, options: Iterable[Any]) -> Any:
+def steps(label: str, value: object, options: Iterable) -> widgets.SelectionSlider:
     """A slider over a list of values, or of (name, value) pairs."""
     return _StepSlider(options=list(options), value=value, description=label)
 
 
-def choice(label: str, options: Iterable[Any]) -> Any:
+def choice(label: str, options: Iterable) -> widgets.Dropdown:
     """A menu of values, or of (name, value) pairs, with the first one chosen."""
     return widgets.Dropdown(options=list(options), description=label)
 
 
-def switch(label: str, value: bool = True) -> Any:
+def switch(label: str, value: bool = True) -> widgets.Checkbox:
     return widgets.Checkbox(value, description=label, indent=False)
 
 
 class Entry(anywidget.AnyWidget):
-    """A box whose text becomes its `value` at each press of Enter, even if it is the same text."""
+    """A box that calls `entered(text)` at each press of Enter, even if it is the same text."""
 
     _esm = Path(__file__).parent / "entry.js"
-    value = traitlets.Unicode().tag(sync=True)
     hint = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self, hint: str) -> None:
+    def __init__(self, hint: str, entered: Callable[[str], object]) -> None:
         super().__init__(hint=hint)
-        self.on_msg(lambda _, message, buffers: self.enter(message["text"]))
-
-    def enter(self, text: str | Path) -> None:
-        self.value = ""
-        self.value = str(text)
+        self.on_msg(lambda _, text, buffers: entered(text))
 
 
 class Player(anywidget.AnyWidget):

@@ -6,15 +6,15 @@ from typing import Any
 import cv2
 import numpy as np
 
-from workbench.heads import bluescreen, edges
-from workbench.heads.boxes import Head
-from workbench.media.clips import open_clip
+from workbench.media.clips import Source, open_clip
 from workbench.panels.base import Panel
 from workbench.panels.controls import slider
-from workbench.plots.pictures import Picture, as_picture, corners, outline
+from workbench.plots.pictures import as_picture, corners, outline
 from workbench.plots.style import BLUE, GREY, RED, Sheet
 from workbench.plots.yaw import degrees, legend
-from workbench.yaw.model import YawModel
+from workbench.rotation import bluescreen
+from workbench.yaw import edges
+from workbench.yaw.filtering import FrameModel
 
 
 class EdgeCropper(Panel):
@@ -25,7 +25,7 @@ class EdgeCropper(Panel):
 
     height = 2.1
 
-    def __init__(self, source: Any, model: YawModel, picture: int = 0) -> None:
+    def __init__(self, source: Source, model: FrameModel, picture: int = 0) -> None:
         self.clip, self.model = open_clip(source), model
         self.spot: tuple[float, float] | None = None
         super().__init__(
@@ -44,7 +44,7 @@ class EdgeCropper(Panel):
         axes = figure.subplots(1, 4, width_ratios=[*[image.shape[1] / image.shape[0]] * 3, 1])
         titles = "Picture: click or drag", "Edge strength", "Edges over the threshold", "Sample"
         self.pictures = [
-            self.moving(Picture(ax, image if ax is not axes[3] else image[:1, :1], title))
+            self.picture(ax, image if ax is not axes[3] else image[:1, :1], title)
             for ax, title in zip(axes, titles, strict=True)
         ]
         self.boxes = [self.moving(outline(ax)) for ax in axes[[0, 2]]]
@@ -59,7 +59,7 @@ class EdgeCropper(Panel):
         strong = strength > self["factor"] * edges.edge_threshold(strength)
         box = edges.square_about(strong)
         model = self.model
-        sample = model.call(model.sample, image, Head(box)) if box else np.full((1, 1), np.nan)
+        sample = model.samples([image], [box])[0] if box else np.full((1, 1), np.nan)
         shown = image, strength * (255 / max(strength.max(), 1)), strong, as_picture(sample)
         for picture, pixels in zip(self.pictures, shown, strict=True):
             picture.image = pixels
@@ -77,7 +77,7 @@ class BlueScreen(Panel):
 
     height = 2.2
 
-    def __init__(self, source: Any) -> None:
+    def __init__(self, source: Source) -> None:
         self.clip = open_clip(source)
         if not bluescreen.has_blue_screen(self.clip[0]):
             self.warnings = (
@@ -100,9 +100,9 @@ class BlueScreen(Panel):
     def build(self, figure: Sheet) -> None:
         parts: Any = figure.subfigures(1, 3)
         left, middle, right = (part.subplots() for part in parts)
-        self.frame = self.moving(Picture(left, self.clip[0], "Frame"))
-        self.kept = self.moving(Picture(right, self.clip[0], "What is kept"))
-        self.histogram = self.moving(middle.plot([], [], color=GREY, drawstyle="steps-mid")[0])
+        self.frame = self.picture(left, self.clip[0], "Frame")
+        self.kept = self.picture(right, self.clip[0], "What is kept")
+        self.histogram = self.line(middle, color=GREY, drawstyle="steps-mid")
         self.mean = self.moving(middle.axvline(0, color=BLUE, linestyle=":", label="μ"))
         self.cut = self.moving(middle.axvline(0, color=RED, label="μ − kσ"))
         middle.set(title="Histogram", xlabel="normalised blue b", ylabel="share of pixels")

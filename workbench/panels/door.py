@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.evaluation.recognition import OTHER_DAY, Entrance, split
+from workbench.evaluation.recognition import OTHER_DAY, Doorway, split
 from workbench.evaluation.takes import Takes
 from workbench.panels.base import Panel
 from workbench.panels.controls import choice, log_slider, slider, switch
@@ -13,9 +13,10 @@ from workbench.plots.pictures import strip, tile
 from workbench.plots.style import BLUE, GREY, INK, Sheet
 from workbench.plots.yaw import legend
 from workbench.recognition.door import RISK, Match
-from workbench.recognition.views import STEP, Faces, steps
+from workbench.recognition.views import STEP, steps
+from workbench.rotation.matching import Faces
 
-ANGLES = range(0, 76, STEP)
+TURNS = range(0, 76, STEP)
 
 
 class Door(Panel):
@@ -41,47 +42,45 @@ class Door(Panel):
                 self.visitors[label] = who, takes[take]
         if not self.visitors:
             raise InputError("nobody has a second take to visit with; film everyone twice")
-        self._without = lru_cache(4)(lambda who: Entrance(faces, method, without=who))
+        self._without = lru_cache(4)(lambda who: Doorway(faces, method, without=who))
         self.unseen = np.full((faces.methods[method].pixels,) * 2 + (3,), 236, np.uint8)
         super().__init__(
             visitor=choice("visitor", self.visitors),
             removed=switch("remove their entry", False),
-            turned=slider("turned (°)", ANGLES[-1], 0, ANGLES[-1], STEP),
-            risk=log_slider("risk", RISK, 1e-8, 0.5, ".0e"),
+            turned=slider("turned (°)", TURNS[-1], 0, TURNS[-1], STEP),
+            risk=log_slider("risk", RISK, 1e-8, 0.5),
         )
 
     @property
-    def entrance(self) -> Entrance:
+    def doorway(self) -> Doorway:
         who, _ = self.visitors[self["visitor"]]
         return self._without(who if self["removed"] else None)
 
     @property
     def match(self) -> Match:
         _, faces = self.visitors[self["visitor"]]
-        return self.entrance.knock(faces, self["risk"])
+        return self.doorway.knock(faces, self["risk"])
 
     def build(self, figure: Sheet) -> None:
         seen, ax = figure.subplots(2, height_ratios=[1.3, 2])
-        self.picture = self.moving(strip(seen, [self.unseen] * len(ANGLES), []))
-        (self.others,) = ax.plot([], [], ".-", color=GREY, linewidth=0.7, label="other people")
-        (self.own,) = ax.plot([], [], "o-", color=BLUE, label="the visitor's own entry")
-        (self.needed,) = ax.plot([], [], "_--", color=INK, markersize=14, label="needed to enter")
-        (self.opened,) = ax.plot([], [], "o", color=INK, mfc="none", ms=13, label="opens")
-        ax.set(xlim=(-STEP / 2, ANGLES[-1] + STEP / 2), xticks=ANGLES, xlabel="turned (°)")
+        self.shown = self.moving(strip(seen, [self.unseen] * len(TURNS), []))
+        self.others = self.line(ax, ".-", color=GREY, linewidth=0.7, label="other people")
+        self.own = self.line(ax, "o-", color=BLUE, label="the visitor's own entry")
+        self.needed = self.line(ax, "_--", color=INK, markersize=14, label="needed to enter")
+        self.opened = self.line(ax, "o", color=INK, mfc="none", ms=13, label="opens")
+        ax.set(xlim=(-STEP / 2, TURNS[-1] + STEP / 2), xticks=TURNS, xlabel="turned (°)")
         ax.set(ylim=(-2, 15), yticks=range(0, 16, 3), ylabel="score (deviations)")
         legend(ax)
-        for line in ax.lines:
-            self.moving(line)
 
     def update(self) -> str:
         who, faces = self.visitors[self["visitor"]]
-        match, names = self.match, self.entrance.index.names
-        every = self.entrance.looks(faces, self["risk"])
+        match, names = self.match, self.doorway.index.names
+        every = self.doorway.looks(faces, self["risk"])
         turns = STEP * np.abs(steps(np.array([look.angle for look in every])))
-        x = [turn for turn in turns.clip(0, ANGLES[-1]).tolist() if turn <= self["turned"]]
+        x = [turn for turn in turns.clip(0, TURNS[-1]).tolist() if turn <= self["turned"]]
         seen = every[: len(x)]
         views = {turn: faces.crops[look.views[0]] for turn, look in zip(x, seen, strict=True)}
-        self.picture.image = tile([views.get(angle, self.unseen) for angle in ANGLES], gap=4)
+        self.shown.image = tile([views.get(angle, self.unseen) for angle in TURNS], gap=4)
 
         def scores(name: str) -> list[float]:
             return [np.clip(look.scores.get(name, np.nan), -1.8, 14.6) for look in seen]

@@ -8,15 +8,16 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from workbench.evaluation.measured import Truth
+from workbench.media.clips import Source
 from workbench.media.output import write_csv
 from workbench.panels.controls import slider
 from workbench.panels.scrubber import Scrubber
 from workbench.plots.study import COLOURS, Spans
 from workbench.plots.style import Sheet
 from workbench.plots.yaw import legend
-from workbench.results import Track
-from workbench.tracking import Model
-from workbench.yaw.events import NOD, SHAKE, SPEED, TURN
+from workbench.tracking.events import NOD, SHAKE, SPEED, TURN
+from workbench.tracking.methods import Model
+from workbench.tracking.tracks import Track
 
 
 class EventFinder(Scrubber):
@@ -27,19 +28,19 @@ class EventFinder(Scrubber):
 
     def __init__(
         self,
-        source: Any,
+        source: Source,
         truth: Truth = None,
         model: Model = None,
         track: Track | None = None,
         folder: str | Path = ".",
     ) -> None:
-        self.folder = Path(folder).expanduser().absolute()
         self._events = lru_cache(1)(Track.events)  # so that playing does not find them again
         super().__init__(
             source,
             truth,
             model,
             track,
+            folder=folder,
             turn=slider("turn (°)", TURN, 1, 90, 1.0),
             shake=slider("shake (°)", SHAKE, 1, 40, 0.5),
             nod=slider("nod (°)", NOD, 1, 30, 0.5),
@@ -64,7 +65,7 @@ class EventFinder(Scrubber):
 
     def save_events(self) -> Path:
         name = f"{Path(self.clip.name).stem}-events.csv"
-        return self.save(self.folder / name, lambda path: write_csv(self.events, path))
+        return self.save(name, lambda path: write_csv(self.events, path, "table of events"))
 
     def build(self, figure: Sheet) -> None:
         super().build(figure)
@@ -74,8 +75,7 @@ class EventFinder(Scrubber):
         self.elastic(trace)
         self.spans = Spans(trace)
         legend(trace)
-        for band in self.spans.bands.values():
-            self.moving(band)
+        self.moving(*self.spans.bands.values())
 
     def update(self) -> str:
         super().update()

@@ -1,15 +1,16 @@
 """Checking a learner's answer, without stopping the notebook."""
 
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from html import escape
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.media.resources import shipped
 from workbench.plots.style import GREEN, GREY, RED
-from workbench.resources import shipped
 
 
 class Verdict(NamedTuple):
@@ -66,6 +67,30 @@ def check_exercise(function: Callable) -> Verdict:
             tried = ", ".join(f"{key} = {value}" for key, value in case["given"].items())
             return Verdict(False, f"{verdict.text} It was given {tried}.")
     return Verdict(True, f"✓ Right, in all {len(exercise['cases'])} cases.")
+
+
+class NotYet(InputError):
+    """A failed check of a lab's."""
+
+
+@contextmanager
+def checks() -> Iterator[Callable]:
+    """Yield a `check` that stops the cell at the first wrong answer, with one line."""
+
+    def require(answer: object, expected: object, hint: str) -> None:
+        if not (verdict := check(answer, expected, hint, tolerance=1e-3)).right:
+            raise NotYet(verdict)
+
+    try:
+        with np.errstate(all="ignore"):
+            yield require
+    except NotYet:
+        raise
+    except Exception as error:
+        raise NotYet(
+            f"✗ Your code stopped with {error!r}. Call it yourself to see where."
+        ) from None
+    print("✓ The visible checks pass.")
 
 
 def _with_arrays(value: Any) -> Any:

@@ -2,23 +2,23 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any
 
 import cv2
 import numpy as np
 
 from workbench.evaluation.rotation import RADIUS, film, toy_head
-from workbench.heads.boxes import to_grey
-from workbench.media.clips import open_clip
+from workbench.media.clips import Source, open_clip
 from workbench.panels.base import Panel
 from workbench.panels.controls import choice, slider, steps
 from workbench.plots import rotation as plot
 from workbench.plots.pictures import Picture, corners, outline
 from workbench.plots.style import BLUE, GREY, RED, Sheet
 from workbench.plots.yaw import TRUTH
-from workbench.rotation.factorization import Body, measurement_matrix, orthographic, plane_angle
+from workbench.rotation.depth import Body
+from workbench.rotation.factorization import measurement_matrix, orthographic, plane_angle
+from workbench.yaw.boxes import to_grey
 
-REACH = 16  # pixels each way, on the map of mismatches
+SEARCH = 16  # pixels each way, on the map of mismatches
 STEPS = 10
 FRAMES = 30  # in the toy head's turn
 DISTANCES = [("very far", np.inf), *((f"{metres} m", metres) for metres in (5, 2, 1, 0.7, 0.5))]
@@ -34,7 +34,7 @@ class PatchFollower(Panel):
     height = 2.5
 
     def __init__(
-        self, source: Any, follow: Callable, places: Mapping[str, tuple], frame: int = 0
+        self, source: Source, follow: Callable, places: Mapping[str, tuple], frame: int = 0
     ) -> None:
         self.clip, self.follow, self.first = open_clip(source), follow, frame
         self.grey = lru_cache(None)(lambda number: to_grey(self.clip[number]).astype(np.float32))
@@ -61,13 +61,13 @@ class PatchFollower(Panel):
         Picture(seen, self.clip[self.first], "The frame: click or drag")
         self.box = self.moving(outline(seen, linewidth=1.2))
         self.clickable(seen, self.pick)
-        blank = np.zeros((2 * REACH + 1,) * 2)
-        self.old = self.moving(Picture(old, blank, "The patch"))
-        self.new = self.moving(Picture(new, blank, "At the guess"))
-        self.map = self.moving(Picture(chart, blank, "Mismatch: dark is low"))
-        self.moving(chart.plot(REACH + 0.5, REACH + 0.5, "+", color="white", markersize=9)[0])
-        self.path = self.moving(chart.plot([], [], ".-", color=RED, linewidth=1)[0])
-        self.guess = self.moving(chart.plot([], [], "o", color=RED, markeredgecolor="white")[0])
+        blank = np.zeros((2 * SEARCH + 1,) * 2)
+        self.old = self.picture(old, blank, "The patch")
+        self.new = self.picture(new, blank, "At the guess")
+        self.map = self.picture(chart, blank, "Mismatch: dark is low")
+        self.moving(chart.plot(SEARCH + 0.5, SEARCH + 0.5, "+", color="white", markersize=9)[0])
+        self.path = self.line(chart, ".-", color=RED, linewidth=1)
+        self.guess = self.line(chart, "o", color=RED, markeredgecolor="white")
 
     def update(self) -> str:
         before, after = self.grey(self.first), self.grey(self.first + self["later"])
@@ -77,15 +77,15 @@ class PatchFollower(Panel):
 
         old = cv2.getRectSubPix(before, (side, side), point.tolist())
         new = cv2.getRectSubPix(after, (side, side), (point + shift).tolist())
-        around = cv2.getRectSubPix(after, (side + 2 * REACH,) * 2, point.tolist())
+        around = cv2.getRectSubPix(after, (side + 2 * SEARCH,) * 2, point.tolist())
         mismatches = np.sqrt(cv2.matchTemplate(around, old, cv2.TM_SQDIFF).clip(0)) / side
         self.mismatch = np.sqrt(np.mean((new - old) ** 2))
 
         self.box.set_data(corners((*point + 0.5, side)))
         self.old.image, self.new.image = old, new
         self.map.image = 255 * mismatches / max(mismatches.max(), 20)
-        self.path.set_data(self.shifts.T + REACH + 0.5)
-        self.guess.set_data(self.shifts[-1:].T + REACH + 0.5)
+        self.path.set_data(self.shifts.T + SEARCH + 0.5)
+        self.guess.set_data(self.shifts[-1:].T + SEARCH + 0.5)
         return (
             f"shift in pixels: u = {u:z.1f}, v = {v:z.1f}  ·  "
             f"the two patches differ by {self.mismatch:.1f} grey levels"
@@ -110,16 +110,16 @@ class ToyHead(Panel):
         seen, values, above, angle = figure.subplots(1, 4, width_ratios=[1.1, 1, 1.1, 1])
         seen.set(title="What the camera sees", xlabel="x (pixels)", ylabel="y (pixels)")
         seen.set(xlim=(-160, 160), ylim=(160, -160), aspect=1, anchor="N")
-        self.trails = self.moving(seen.plot([], [], color=GREY, linewidth=0.5)[0])
-        self.heads = self.moving(seen.plot([], [], ".", color=BLUE, markersize=3)[0])
+        self.trails = self.line(seen, color=GREY, linewidth=0.5)
+        self.heads = self.line(seen, ".", color=BLUE, markersize=3)
         self.singular = self.moving(plot.singular_values(values, np.empty(0)))
         self.found = self.moving(plot.shape_from_above(above, 1.2 * RADIUS))
         centred = self.shape - self.shape.mean(axis=0)
         above.plot(centred[:, 0], centred[:, 2], "o", color=GREY, fillstyle="none", mew=0.5)
         angle.set(title="Angle", xlabel="frame", ylabel="turn (°)")
         angle.set(xlim=(0, FRAMES - 1), ylim=(0, 80))
-        self.angles = self.moving(angle.plot([], [], color=BLUE, label="read")[0])
-        self.truth = self.moving(angle.plot([], [], **TRUTH)[0])
+        self.angles = self.line(angle, color=BLUE, label="read")
+        self.truth = self.line(angle, **TRUTH)
         angle.legend(loc="upper left")
 
     def update(self) -> str:

@@ -5,33 +5,25 @@ from itertools import cycle
 
 import numpy as np
 
-from workbench.evaluation.recognition import OpenSet, evaluate
+from workbench.evaluation.recognition import OpenSet
 from workbench.evaluation.takes import Takes
-from workbench.panels.base import Panel
-from workbench.panels.controls import choice, slider
-from workbench.panels.recognition import days, testable
+from workbench.panels.controls import slider
+from workbench.panels.recognition import Experiment
 from workbench.plots import recognition as plot
 from workbench.plots.style import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, Sheet
 
 
-class OpenSetTest(Panel):
+class OpenSetTest(Experiment):
     """Every method in `faces`, and a threshold to drag for one of them. See `.rates`.
 
     The slider runs from the least distance of any visit to the greatest.
     """
 
-    height = 2.9
+    height, layout = 2.9, ("method", "day")
 
     def __init__(self, faces: Takes) -> None:
-        self.methods = testable(faces)
-        self._results = cache(lambda method, day: evaluate(faces, method, day=day))
-        self._open_set = cache(lambda method, day: self._results(method, day).open_set())
-        self.warnings = tuple(faces.left_out[:5])
-        super().__init__(
-            method=choice("method", self.methods),
-            day=choice("tested on", days(faces)),
-            threshold=slider("threshold (%)", 40.0, 0, 100, 0.5),
-        )
+        self._open_set = cache(lambda method, day: self.run(method, day=day).open_set())
+        super().__init__(faces, threshold=slider("threshold (%)", 40.0, 0, 100, 0.5))
 
     @property
     def visits(self) -> OpenSet:
@@ -47,14 +39,13 @@ class OpenSetTest(Panel):
         return self.visits.rates(self.distance)
 
     def _drag(self, distance: float, _: float) -> None:
-        self.set(threshold=float(np.interp(distance, self._span, [0, 100])))
+        self.set(threshold=round(2 * np.interp(distance, self._span, [0, 100])) / 2)
 
     def build(self, figure: Sheet) -> None:
-        self._built = self["method"], self["day"]
         ranks, spread, trade = figure.subplots(1, 3, width_ratios=[3, 4, 4])
         for name, colour in zip(self.methods, cycle([ORANGE, BLUE, GREEN, RED, PURPLE])):
             look = {"color": colour, "linewidth": 2.4 if name == self["method"] else 1.1}
-            results = self._results(name, self["day"])
+            results = self.run(name, day=self["day"])
             plot.rank_curve(ranks, results.rank_curve(), label=name, **look)
             plot.open_set(trade, results.open_set().curve(), **look)
         ranks.set_ylim(min(ranks.get_ylim()[0], 90), 100.5)
@@ -73,17 +64,13 @@ class OpenSetTest(Panel):
         spread.locator_params("x", nbins=4)
         spread.margins(y=0.25)
         spread.legend(loc="upper center", ncols=2)
-        self.line = self.moving(spread.axvline(bins[0], ymax=0.88, color=INK, linestyle="--"))
-        self.dot = self.moving(
-            trade.plot([], [], "o", color=INK, mfc="none", ms=10, clip_on=False)[0]
-        )
+        self.curve = self.moving(spread.axvline(bins[0], ymax=0.88, color=INK, linestyle="--"))
+        self.dot = self.line(trade, "o", color=INK, mfc="none", ms=10, clip_on=False)
         self.clickable(spread, self._drag)
 
     def update(self) -> str:
-        if self._built != (self["method"], self["day"]):
-            self.rebuild()
         strangers, members = self.rates
-        self.line.set_xdata([self.distance] * 2)
+        self.curve.set_xdata([self.distance] * 2)
         self.dot.set_data([100 * strangers], [100 * members])
         return (
             f"{members:.1%} of members are named rightly, and {strangers:.1%} of strangers are "

@@ -7,17 +7,18 @@ from typing import Any, ClassVar
 import numpy as np
 from IPython.core.getipython import get_ipython
 
-from workbench import tracking
+from workbench.batch.copies import save_copy
 from workbench.errors import InputError
 from workbench.evaluation.measured import Truth
-from workbench.media.clips import open_clip
-from workbench.observing import Point
+from workbench.media.clips import Source, open_clip
 from workbench.panels.base import quietly
 from workbench.panels.capture import Upload
 from workbench.panels.controls import Entry, log_slider, slider, switch
 from workbench.panels.scrubber import Scrubber
 from workbench.plots.style import Sheet
-from workbench.plots.video import save_copy
+from workbench.tracking import pipelines
+from workbench.tracking.methods import Model, frame_model
+from workbench.tracking.observing import Point
 
 
 class OwnVideo(Scrubber):
@@ -31,27 +32,24 @@ class OwnVideo(Scrubber):
 
     def __init__(
         self,
-        source: Any,
+        source: Source,
         truth: Truth = None,
-        model: tracking.Model = None,
+        model: Model = None,
         point: Point | None = None,
         folder: str | Path = ".",
     ) -> None:
-        self.given = given = tracking.yaw_model(None, model)
-        self.folder = Path(folder).expanduser().absolute()
-        self.point = point
+        self.given = given = frame_model(None, model)
         clip = open_clip(source)
-        path = Entry("Path of a video or a folder of photos, then Enter")
-        self._typed = ""
         self._settings: dict[str, Any] = {}
         with quietly():
-            track = tracking.track(clip, model=given, point=point, progress=True)
+            track = pipelines.track(clip, model=given, point=point, progress=True)
         super().__init__(
             clip,
             truth,
             track=track,
-            path=path,
-            upload=Upload(self.folder, path.enter),
+            folder=folder,
+            path=Entry("Path of a video or a folder of photos, then Enter", self.entered),
+            upload=Upload(Path(folder), self.entered),
             csv=self.button("Save CSV", self.save_csv),
             video=self.button("Save video", self.save_video, "With the answer drawn in"),
             save=self.button("Save model", self.save_model, "For workbench track --model"),
@@ -69,7 +67,7 @@ class OwnVideo(Scrubber):
         newest = self._newest[self._cell]
         return self if newest._run == self._run else newest
 
-    def open(self, source: Any, truth: Truth = None, point: Point | None = None) -> None:
+    def open(self, source: Source, truth: Truth = None, point: Point | None = None) -> None:
         """Show another clip. The zero is reset, as the camera may stand elsewhere."""
         if self.on_screen is not self:
             return self.on_screen.open(source, truth, point)
@@ -77,12 +75,15 @@ class OwnVideo(Scrubber):
             clip = open_clip(source)
             count = len(clip)
             counted: Any = copy(clip)  # the same clip, but reading it shows progress
-            counted.stream_either = lambda: self.counting("Tracking", clip.stream_either(), count)
-            self.take(clip, truth, None, tracking.track(counted, model=self.given, point=point))
-            self.point, self._settings = point, {}
-            self.set(path="", frame=0, zero=self.given.zero)
+            counted.stream = lambda grey: self.counting("Tracking", clip.stream(grey), count)
+            self.take(clip, truth, None, pipelines.track(counted, model=self.given, point=point))
+            self._settings = {}
+            self.set(frame=0, zero=self.given.zero)
             self.controls["frame"].times = clip.times.round(4).tolist()
             return self.rebuild()
+
+    def entered(self, path: str | Path) -> None:
+        self.begin(lambda: self.open(str(path).strip().strip('"')))  # Windows copies it in quotes.
 
     def zero_here(self) -> None:
         yaw = self.track.yaw[self["frame"]] + self["zero"]
@@ -100,21 +101,16 @@ class OwnVideo(Scrubber):
         frames = self.counting("Saving", self.clip, len(self.clip))
         return self.save(self._name("yaw.mp4"), lambda path: save_copy(path, frames, self.track))
 
-    def _name(self, ending: str) -> Path:
-        return self.folder / f"{Path(self.clip.name).stem}-{ending}"
+    def _name(self, ending: str) -> str:
+        return f"{Path(self.clip.name).stem}-{ending}"
 
     def build(self, figure: Sheet) -> None:
         super().build(figure)
-        for line in self.raw, self.yaw, *self.tilts:
-            self.moving(line)
+        self.moving(self.raw, self.yaw, *self.tilts)
         if self.truth is not None:
             self.moving(self.error)
 
     def update(self) -> str:
-        if self["path"] != self._typed:
-            self._typed = self["path"]
-            if path := self._typed.strip().strip('"'):  # Windows copies a path in quotes.
-                self.open(path)
         self._tune({"eta": self["eta"], "causal": not self["ahead"], "zero": self["zero"]})
         track = self.track
         self.raw.set_ydata(track.raw)
@@ -139,5 +135,5 @@ class OwnVideo(Scrubber):
 
 def _running_cell() -> tuple[str | None, str | None]:
     """The identifiers of the notebook cell that is running and of this run of it, if any."""
-    request = getattr(get_ipython(), "parent_header", {})
+    request: dict = getattr(get_ipython(), "get_parent", dict)()
     return request.get("metadata", {}).get("cellId"), request.get("header", {}).get("msg_id")

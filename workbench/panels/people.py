@@ -13,7 +13,8 @@ from workbench.plots.pictures import Picture, tile
 from workbench.plots.recognition import ranking
 from workbench.plots.style import Sheet
 from workbench.recognition.door import Match
-from workbench.recognition.views import Faces
+from workbench.recognition.store import one_spelling
+from workbench.rotation.matching import Faces
 
 SHOWN = 6  # views, and people in the ranking
 
@@ -27,6 +28,7 @@ class Reception(Panel):
         self.gallery, self.video = gallery, video
         self.faces: Faces | None = None
         self.match: Match | None = None
+        self._asked: tuple = ()  # the name and the clip of the last press of Enroll
         self._note = "Name the person in the open clip, or ask who it is"
         super().__init__(
             name=widgets.Text(placeholder="A name"),
@@ -37,11 +39,19 @@ class Reception(Panel):
         )
 
     def enroll(self) -> None:
-        name, faces = self["name"].strip(), self._faces()
+        name, faces = one_spelling(self["name"].strip()), self._faces()
+        asked, self._asked = self._asked, (name, self.video.on_screen.clip)
+        if (
+            name in self.gallery.names
+            and asked != self._asked
+            and self.gallery.identify(faces).name != name
+        ):
+            question = f"This is not recognised as {name}. If it is them, press Enroll again."
+            return self._show("Nothing was added", faces, advice=[question])
         with warnings.catch_warnings(record=True, action="always") as lacking:
             added = self.gallery.enroll(name, faces)
         note = f"Added {added} views of {name} from {self.video.on_screen.clip.name}"
-        self._show(note, faces, advice=[str(each.message) for each in lacking])
+        return self._show(note, faces, advice=[str(each.message) for each in lacking])
 
     def undo(self) -> None:
         self._show(f"Took back the views just added to {self.gallery.undo()}")
@@ -71,7 +81,10 @@ class Reception(Panel):
         advice: Iterable[str] = (),
     ) -> None:
         with self._holding():
-            self.warnings = tuple(advice)
+            self.warnings, self.private = (
+                tuple(advice),
+                bool(faces) and self.video.on_screen.private,
+            )
             self._note, self.faces, self.match = note, faces, match
             self.rebuild()
 

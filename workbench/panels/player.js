@@ -36,7 +36,8 @@ function render({ model, el }) {
       cancelAnimationFrame(request);
       request = 0;
       toggle.innerHTML = icon("play");
-      if (!el.inert) model.send(frame); // It has the last word, after frames on their way.
+      el.classList.remove("wb-playing");
+      model.send(frame); // It has the last word, after frames on their way.
     }
     show();
   }
@@ -51,7 +52,6 @@ function render({ model, el }) {
     let due = frame === last() ? 0 : frame;
     const start = performance.now() / 1000 - times()[due];
     function tick() {
-      if (el.inert) return stopAt(frame); // The kernel is lost.
       while (times()[due + 1] <= performance.now() / 1000 - start) due++;
       if (due === last()) return go(due);
       if (due !== frame && waiting < AHEAD) {
@@ -62,6 +62,7 @@ function render({ model, el }) {
       request = requestAnimationFrame(tick);
     }
     waiting = 0;
+    el.classList.add("wb-playing");
     toggle.innerHTML = icon("pause");
     request = requestAnimationFrame(tick);
   }

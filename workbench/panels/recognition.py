@@ -1,6 +1,6 @@
 """Paper B's experiment, with every one of its tests there to look at."""
 
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import ipywidgets as widgets
@@ -8,35 +8,40 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import InputError
-from workbench.evaluation.recognition import OTHER_DAY, Results, evaluate, view_at
-from workbench.evaluation.takes import ANGLES, Takes
+from workbench.evaluation.recognition import OTHER_DAY, Results, evaluate
+from workbench.evaluation.takes import VIEW_ANGLES, Takes
 from workbench.panels.base import Panel
 from workbench.panels.controls import choice, slider
 from workbench.plots import recognition as plot
-from workbench.plots.pictures import Picture, tile
+from workbench.plots.pictures import tile
 from workbench.plots.style import BLUE, INK, RED, Sheet
+from workbench.plots.sweeps import at
+from workbench.rotation.matching import view_at
 
 SPLITS = 10
 SHOWN = 3  # best matches
 
 
-def testable(faces: Takes) -> list[str]:
-    """The methods that kept two people, and a second take of somebody."""
-    names = [
-        name for name, people in faces.items() if 1 < len(people) < sum(map(len, people.values()))
-    ]
-    if not names:
-        raise InputError("too few takes could be used; film two people or more, twice each")
-    return names
+class Experiment(Panel):
+    """A panel on paper B's experiment, with menus of the methods in `faces` and of the days."""
+
+    def __init__(self, faces: Takes, **controls: widgets.Widget) -> None:
+        self.faces, self.warnings = faces, tuple(faces.left_out[:5])
+        # A method must have kept two people, and a second take of somebody.
+        self.methods = [
+            n for n, people in faces.items() if 1 < len(people) < sum(map(len, people.values()))
+        ]
+        if not self.methods:
+            raise InputError("too few takes could be used; film two people or more, twice each")
+        days = [("the same day", "same"), ("another day", "other")]
+        days = days[: 1 + any(OTHER_DAY in takes for takes in faces.people.values())]
+        self.run = cache(partial(evaluate, faces))
+        super().__init__(
+            method=choice("method", self.methods), day=choice("tested on", days), **controls
+        )
 
 
-def days(faces: Takes) -> list[tuple[str, str]]:
-    """The days that there are takes to test on, for a menu."""
-    both = [("the same day", "same"), ("another day", "other")]
-    return both[: 1 + any(OTHER_DAY in takes for takes in faces.people.values())]
-
-
-class RecognitionTest(Panel):
+class RecognitionTest(Experiment):
     """Run the experiment on what `evaluation.takes.faces_of` returned. See `.results`.
 
     The menu has every method that was added to `faces`. Click an angle or a cell of the confusion
@@ -46,47 +51,41 @@ class RecognitionTest(Panel):
     height = 4.1
 
     def __init__(self, faces: Takes) -> None:
-        self.faces, self._summary = faces, ""
-        self._at = lru_cache(1024)(lambda *arguments: evaluate(faces, *arguments))
-        self._run = lru_cache(32)(self._evaluate)
+        self._within = lru_cache(32)(self._results)
         self._shades = lru_cache(1)(lambda results: plot.shades(results.confusion()))
-        self.progress = widgets.FloatProgress(max=1, layout={"width": "90px"})
-        self.warnings = tuple(faces.left_out[:5])
         super().__init__(
-            method=choice("method", testable(faces)),
-            day=choice("tested on", days(faces)),
+            faces,
             split=choice("split", range(SPLITS)),
             every=self.button(f"Run all {SPLITS} splits", self.run_all),
-            progress=widgets.Box([self.progress]),
             mistake=self.button("Next mistake", self.next_mistake),
             angles=widgets.IntRangeSlider(
-                value=(0, 60), max=int(ANGLES[-1]), step=5, description="angles (°)"
+                value=(0, 60), max=int(VIEW_ANGLES[-1]), step=5, description="angles (°)"
             ),
             test=slider("test", 0, 0, 1),
         )
 
     @property
     def results(self) -> Results:
-        return self._run(self["method"], self["angles"], self["split"], self["day"])
+        return self._within(self["method"], self["angles"], self["split"], self["day"])
 
-    def _evaluate(self, method: str, span: tuple[int, int], seed: int, day: str) -> Results:
-        """One angle at a time, so that a change of the range reuses the rest."""
-        parts = [self._at(method, (a,), seed, day) for a in range(span[0], span[1] + 1, 5)]
-        tests = pd.concat([part.tests for part in parts], ignore_index=True)
-        distances = pd.concat([part.distances for part in parts], ignore_index=True)
-        return Results(tests, distances, parts[0].enrolled)
+    def _results(self, method: str, span: tuple[int, int], seed: int, day: str) -> Results:
+        """Every angle is tested once, and a change of the range only picks among those tests."""
+        every = self.run(method, tuple(VIEW_ANGLES), seed, day)
+        kept = every.tests["angle"].between(*span)
+        tests, distances = (t[kept].reset_index(drop=True) for t in (every.tests, every.distances))
+        return Results(tests, distances, every.enrolled)
 
     def run_all(self) -> None:
-        shares = []
-        for seed in range(SPLITS):
-            shares.append(self._run(self["method"], self["angles"], seed, self["day"]).accuracy)
-            self.progress.value = len(shares) / SPLITS
+        seeds = self.counting("Testing", range(SPLITS), SPLITS)
+        shares = [
+            self._within(self["method"], self["angles"], n, self["day"]).accuracy for n in seeds
+        ]
         spread = f"{min(shares):.1%} to {max(shares):.1%}"
-        self._summary = f"{SPLITS} splits: {np.mean(shares):.1%} right on average, from {spread}"
+        self.message = f"{SPLITS} splits: {np.mean(shares):.1%} right on average, from {spread}"
 
     def next_mistake(self) -> None:
         wrong = ~self.results.tests["right"]
-        self._summary = "" if wrong.any() else "There is no mistake in this run."
+        self.message = "" if wrong.any() else "There is no mistake in this run."
         self._go(wrong)
 
     def _go(self, wanted: pd.Series) -> None:
@@ -103,21 +102,21 @@ class RecognitionTest(Panel):
 
     def _pick_cell(self, x: float, y: float) -> None:
         tests, names = self.results.tests, list(self.results.enrolled)
-        answer, person = (names[int(np.clip(round(v), 0, len(names) - 1))] for v in (x, y))
-        self._go((tests["person"] == person) & (tests["predicted"] == answer))
+        self._go((tests["person"] == at(names, y)) & (tests["predicted"] == at(names, x)))
 
     def build(self, figure: Sheet) -> None:
         halves: Any = figure.subfigures(1, 2, width_ratios=[4.8, 3.8])
         by_angle, seen = halves[0].subplots(2, height_ratios=[1, 1.3])
-        self.line = self.moving(plot.accuracy(by_angle, self.results.by_angle()))
-        by_angle.set(title="Accuracy by angle", xlim=(-3, ANGLES[-1] + 3), xticks=ANGLES[::3])
+        self.curve = self.moving(plot.accuracy(by_angle, self.results.by_angle()))
+        by_angle.set(
+            title="Accuracy by angle", xlim=(-3, VIEW_ANGLES[-1] + 3), xticks=VIEW_ANGLES[::3]
+        )
         self.cursor = self.moving(by_angle.axvline(0, color=RED, linewidth=1))
         cells = halves[1].subplots()
         self.cells = self.moving(plot.confusion(cells, self.results.confusion()))
-        (self.ring,) = cells.plot([], [], "s", color=INK, mfc="none", ms=17, clip_on=False)
-        self.moving(self.ring)
+        self.ring = self.line(cells, "s", color=INK, mfc="none", ms=17, clip_on=False)
         title = "One test, and the nearest enrolled views with their distances"
-        self.picture = self.moving(Picture(seen, np.zeros((1, SHOWN + 1)), title))
+        self.shown = self.picture(seen, np.zeros((1, SHOWN + 1)), title)
         where = {"transform": seen.transAxes, "ha": "center", "va": "top"}
         places = (np.arange(SHOWN + 1) + 0.5) / (SHOWN + 1)
         self.labels = [self.moving(seen.text(x, -0.04, "b\n0", **where)) for x in places]
@@ -129,7 +128,7 @@ class RecognitionTest(Panel):
         tests, names = results.tests, list(results.enrolled)
         self.controls["test"].max = len(tests) - 1
         test, shares = tests.iloc[self["test"]], results.by_angle()
-        self.line.set_data(shares.index, 100 * shares)
+        self.curve.set_data(shares.index, 100 * shares)
         self.cursor.set_xdata([test["angle"]] * 2)
         self.cells.set_array(self._shades(results))
         self.ring.set_data([names.index(test["predicted"])], [names.index(test["person"])])
@@ -142,8 +141,7 @@ class RecognitionTest(Panel):
             crops.append(enrolled.crops[view_at(enrolled, test["angle"])])
             far = f"{distance:,.0f}" if distance >= 100 else f"{distance:.3g}"
             label.set(text=f"{who} {'✓' if same else '✗'}\n{far}", color=BLUE if same else RED)
-        self.picture.image = tile(crops, SHOWN + 1, gap=4)
+        self.shown.image = tile(crops, SHOWN + 1, gap=4)
 
-        summary, self._summary = self._summary, ""
         right = f"{tests['right'].sum()} of {len(tests)} right ({results.accuracy:.1%})"
-        return summary or f"{right}  ·  this test: {test['person']} taken for {test['predicted']}"
+        return f"{right}  ·  this test: {test['person']} taken for {test['predicted']}"

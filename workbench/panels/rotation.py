@@ -7,19 +7,20 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.errors.settings import name_of
 from workbench.evaluation.rotation import true_turn
-from workbench.media.clips import open_clip
+from workbench.evaluation.sweeps import FEW
+from workbench.media.clips import Source, open_clip
 from workbench.panels.base import Panel
 from workbench.panels.controls import Player, steps, switch
 from workbench.plots import rotation as plot
-from workbench.plots.pictures import Picture
 from workbench.plots.style import RED, Sheet
 from workbench.plots.yaw import degrees, legend, trace
 from workbench.rotation.factorization import measurement_matrix
 from workbench.rotation.klt import follow_points
-from workbench.rotation.outliers import name_of
 from workbench.rotation.turn import OURS, Turn, TurnModel
-from workbench.tracking import track
+from workbench.tracking.pipelines import track
+from workbench.yaw.scores import share_answered
 
 LENGTHS = {10, 15, 20, 30, 40, 50, 70, 100}
 SHORT = 600  # frames; for a clip this short, the other lengths are solved in the background
@@ -39,7 +40,11 @@ class RotationTuner(Panel):
     height = 4.4
 
     def __init__(
-        self, source: Any, truth: np.ndarray | None = None, model: TurnModel = OURS, frame: int = 0
+        self,
+        source: Source,
+        truth: np.ndarray | None = None,
+        model: TurnModel = OURS,
+        frame: int = 0,
     ) -> None:
         self.clip = clip = open_clip(source)
         if truth is not None and np.shape(truth) != (len(clip),):
@@ -94,7 +99,7 @@ class RotationTuner(Panel):
     def build(self, figure: Sheet) -> None:
         rows: Any = figure.subfigures(2, height_ratios=[2.75, 1.65])
         seen, values, above = rows[0].subplots(1, 3, width_ratios=[3.1, 1.4, 1.9])
-        self.picture = self.moving(Picture(seen, self.clip[0][self.part], "Trajectories"))
+        self.shown = self.picture(seen, self.clip[0][self.part], "Trajectories")
         self.trails = plot.Trails(seen, self._names)
         self.values_line = plot.singular_values(values, np.empty(0))
         self.shape = plot.shape_from_above(above, 0.55 * self.trajectories.size)
@@ -103,7 +108,7 @@ class RotationTuner(Panel):
             for ax in (values, above)
         ]
         ax, times = rows[1].subplots(), self.clip.times
-        self.line = trace(ax, times, self.turn.yaw, self.truth, self.turn.raw)
+        self.curve = trace(ax, times, self.turn.yaw, self.truth, self.turn.raw)
         self.raw = ax.lines[0]
         self.raw.set_label("not trusted")
         self.true_lines = ax.lines[2:]
@@ -114,14 +119,13 @@ class RotationTuner(Panel):
         self.elastic(ax)
         legend(ax)
         self.cursor = ax.axvline(0, color=RED, linewidth=1)
-        for artist in (*self.trails.artists, self.values_line, self.shape, *ax.lines):
-            self.moving(artist)
+        self.moving(*self.trails.artists, self.values_line, self.shape, *ax.lines)
         self.clickable(ax, lambda time, _: self.controls["frame"].seek(time))
 
     def update(self) -> str:
         number, turn, truth, times = self["frame"], self.turn, self.truth, self.clip.times
-        self.picture.image = self.clip[number][self.part]
-        self.line.set(ydata=turn.yaw, marker="")
+        self.shown.image = self.clip[number][self.part]
+        self.curve.set(ydata=turn.yaw, marker="")
         self.raw.set_ydata(turn.raw)
         for line in self.true_lines:
             line.set_ydata(np.full(len(times), np.nan) if truth is None else truth)
@@ -132,8 +136,9 @@ class RotationTuner(Panel):
         self.warnings = () if any(window.body for window in turn.windows) else (NO_TURN,)
         parts = [f"turn {degrees(turn.yaw[number], 1)}", self._show_window(number)]
         parts += [f"{np.isfinite(turn.yaw).mean():.0%} of frames trusted"]
-        if truth is not None and np.isfinite(turn.raw - truth).sum() > 1:
-            parts += [f"largest error {np.nanmax(np.abs(turn.raw - truth)):.1f}°"]
+        if truth is not None and (share := share_answered(turn.raw, truth)) >= FEW:
+            largest = np.nanmax(np.abs(turn.raw - truth))
+            parts += [f"largest error {largest:.1f}° in the {share:.0%} that have an angle"]
         return "  ·  ".join(parts)
 
     def _show_window(self, number: int) -> str:

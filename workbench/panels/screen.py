@@ -24,7 +24,8 @@ ASLEEP = """<style>
 class Screen(anywidget.AnyWidget):
     """Shows a panel's picture with a line of text, and reports where the pointer presses.
 
-    It sends a message of its own whenever the picture has come to rest.
+    It also says when the picture is behind the controls, and keeps the buttons until it is not.
+    It sends "rest" whenever the picture has come to rest, and "cancel" from its button.
     """
 
     _esm = Path(__file__).with_suffix(".js")
@@ -33,18 +34,21 @@ class Screen(anywidget.AnyWidget):
     readout = traitlets.Unicode().tag(sync=True)
     error = traitlets.Unicode().tag(sync=True)
     warning = traitlets.Unicode().tag(sync=True)
+    progress = traitlets.Unicode().tag(sync=True)  # of long work
+    drawn: Any = traitlets.Dict().tag(sync=True)  # by widget, the state that the picture is of
+    page = traitlets.Float().tag(sync=True)  # when the page that shows it was loaded
     width = traitlets.Int(round(style.WIDTH * style.DPI)).tag(sync=True)  # in the display's pixels
     # Both in fractions of the figure, from its bottom-left corner.
     targets: Any = traitlets.List().tag(sync=True)  # left, bottom, right, top of what takes clicks
     pointer: Any = traitlets.List().tag(sync=True, echo_update=False)  # x, y and the time
 
 
-def captioned(figure: style.Sheet, paragraphs: list[str]) -> np.ndarray:
-    """The RGBA pixels of a figure that has been drawn, with text above them."""
+def caption(paragraphs: list[str], dpi: float) -> np.ndarray:
+    """Text as RGBA pixels, to stand above a figure."""
     lines = [line for paragraph in paragraphs for line in wrap(paragraph, 135)]
-    caption = style.Sheet(0.12 + 0.18 * len(lines))
+    sheet = style.Sheet(0.12 + 0.18 * len(lines))
     look: Any = {"size": 8.5, "family": style.FONTS, "color": style.INK, "parse_math": False}
-    caption.text(0.007, 0.5, "\n".join(lines), va="center", **look)
-    caption.set_dpi(figure.dpi)
-    caption.agg.draw()
-    return np.vstack([caption.pixels(), figure.pixels()])
+    sheet.text(0.007, 0.5, "\n".join(lines), va="center", **look)
+    sheet.set_dpi(dpi)
+    sheet.agg.draw()
+    return sheet.pixels()

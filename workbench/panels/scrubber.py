@@ -1,20 +1,24 @@
 """Playing a clip beside what the tracker makes of it."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from workbench.evaluation.measured import COMPARISON, Truth, errors_of, measure, truth_of, wording
-from workbench.heads.boxes import Box, crop
-from workbench.observing import reach
+from workbench.media.clips import Source
 from workbench.panels.base import Panel, quietly
+from workbench.panels.capture import RECORDED
 from workbench.panels.controls import Player
 from workbench.plots import yaw as plot
 from workbench.plots.heads import HeadView
-from workbench.plots.pictures import Picture
 from workbench.plots.style import INK, RED, Sheet
-from workbench.results import Track, track_of
-from workbench.tracking import Model, placed
+from workbench.tracking.methods import Model
+from workbench.tracking.observing import reach
+from workbench.tracking.tracks import Track, track_of
+from workbench.yaw.boxes import crop
+from workbench.yaw.model import YawModel
+from workbench.yaw.scores import share_answered
 
 
 class Scrubber(Panel):
@@ -25,23 +29,25 @@ class Scrubber(Panel):
 
     def __init__(
         self,
-        source: Any,
+        source: Source,
         truth: Truth = None,
         model: Model = None,
         track: Track | None = None,
         frame: int = 0,
+        folder: str | Path = ".",
         **controls: Any,
     ) -> None:
         self.take(source, truth, model, track)
-        super().__init__(frame=Player(self.track.time, frame), **controls)
+        super().__init__(folder, frame=Player(self.track.time, frame), **controls)
 
-    def take(self, source: Any, truth: Truth, model: Model, track: Track | None) -> None:
+    def take(self, source: Source, truth: Truth, model: Model, track: Track | None) -> None:
         """Make these the clip and the track on show."""
         with quietly():
             clip, _, model, track = measure(source, None, model, track)
         self.labels = truth_of(clip, truth, track)
         self.truth = self.labels["yaw_deg"].to_numpy() if "yaw_deg" in self.labels else None
         self.clip, self.model, self.warnings = clip, model, track.notes
+        self.private = clip.path in RECORDED
         self.kind, self.gap = wording(truth)
         self.warnings += (COMPARISON,) * isinstance(truth, Track)
         self.height = 4.4 if self.truth is None else 5.0
@@ -49,6 +55,7 @@ class Scrubber(Panel):
 
     def show_track(self, track: Track) -> None:
         self.track, self.errors = track, errors_of(track, self.labels)
+        self.share = 0 if self.truth is None else share_answered(track.yaw, self.truth)
 
     def follow(self, x: float, y: float) -> None:
         """Follow whoever is at this pixel of the frame on show."""
@@ -58,8 +65,7 @@ class Scrubber(Panel):
         distance = reach(seen.boxes[here], (x, y))
         person = seen.person[here[distance.argmin()]] if (distance < 1).any() else track.person
         if person != track.person:
-            chosen = track_of(seen, seen.person == person, track.time, self.model, track.files)
-            self.show_track(placed(chosen, self.clip, ()))
+            self.show_track(track_of(self.clip, seen, seen.person == person, self.model))
             self.warnings = self.track.notes
             self.rebuild()
             self.set()
@@ -67,24 +73,24 @@ class Scrubber(Panel):
     def build(self, figure: Sheet) -> None:
         track, truth = self.track, self.truth
         rows: Any = figure.subfigures(2, height_ratios=[2.65, self.height - 2.65])
-        parts = rows[0].subfigures(1, 4, width_ratios=[3.6, 1.0, 2.0, 2.0])
-        seen, cut, answered, above = (part.subplots() for part in parts)
+        widths = [3.6, 1.0, 2.0, 2.0] if isinstance(self.model, YawModel) else [3.6, 1.0, 2.0]
+        parts = rows[0].subfigures(1, len(widths), width_ratios=widths)
+        seen, cut, *answered, above = (part.subplots() for part in parts)
         self.view = HeadView(seen, above, self.clip[0], self.clip.name[:40])
         self.view.others.set(linestyle="--", gapcolor=INK, linewidth=1.4)  # shows on any wall
-        self.crop = self.moving(Picture(cut, np.zeros((1, 1)), "Crop"))
-        angles = self.model.angles
-        self.responses = self.moving(plot.responses(answered, angles, angles * np.nan))
-        answered.set(title="Responses", ylabel="")
-        low, high = np.nanmin(track.responses, initial=0), np.nanmax(track.responses, initial=1)
-        answered.set_ylim(low - 0.05, high + 0.05)
+        self.crop = self.picture(cut, np.zeros((1, 1)), "Crop")
+        if isinstance(self.model, YawModel):
+            self.responses = self.moving(plot.responses(answered[0], self.model.angles))
+            low, high = np.nanmin(track.responses, initial=0), np.nanmax(track.responses, initial=1)
+            answered[0].set(title="Responses", ylabel="", ylim=(low - 0.05, high + 0.05))
         self.clickable(seen, self.follow)
 
         heights = [2] if truth is None else [2, 1]
         axes = np.ravel(rows[1].subplots(len(heights), sharex=True, height_ratios=heights))
-        self.yaw = plot.trace(axes[0], track.time, track.yaw, truth, track.raw, label="yaw")
+        self.yaw = plot.trace(
+            axes[0], track.time, track.yaw, truth, track.raw, "yaw", f"{self.kind} yaw"
+        )
         self.raw = axes[0].lines[0]
-        if truth is not None:
-            axes[0].lines[-1].set_label(f"{self.kind} yaw")
         self.tilts = plot.tilt_traces(axes[0], track.time, track.pitch, track.roll)
         plot.legend(axes[0])
         if truth is not None:
@@ -94,8 +100,7 @@ class Scrubber(Panel):
         if track.files:
             axes[-1].set_xlabel("photo")
         self.cursors = [ax.axvline(0, color=RED, linewidth=1) for ax in axes]
-        for artist in *self.view.artists, *self.cursors:
-            self.moving(artist)
+        self.moving(*self.view.artists, *self.cursors)
         for ax in axes:
             self.elastic(ax)
             self.clickable(ax, lambda time, _: self.controls["frame"].seek(time))
@@ -109,11 +114,11 @@ class Scrubber(Panel):
             self.view.show_others(
                 seen.boxes[(seen.frame == number) & (seen.person != track.person)]
             )
-        box = Box(*estimate.head.box)
-        pixels = self.model.resolution if "resolution" in self.model.tunable else 48
-        found = np.isfinite(box.size)
+        box = estimate.head.box
+        pixels, found = getattr(self.model, "resolution", 48), np.isfinite(box.size)
         self.crop.image = crop(image, box, pixels, grey=True) if found else np.full((1, 1), np.nan)
-        self.responses.set_ydata(track.responses[number])
+        if isinstance(self.model, YawModel):
+            self.responses.set_ydata(track.responses[number])
         for cursor in self.cursors:
             cursor.set_xdata([track.time[number]] * 2)
 
@@ -123,7 +128,7 @@ class Scrubber(Panel):
             ]
         if self.errors:
             errors = ", ".join(f"{name} {error:.1f}°" for name, error in self.errors.items())
-            parts += [f"mean {self.gap} of the clip: {errors}"]
+            parts += [f"mean {self.gap} of the clip: {errors}, with {self.share:.0%} answered"]
         if track.first:  # the player counts from the start of the part
             parts += [f"frame {track.first + number} of the file"]
         return "  ·  ".join([track.files[number], *parts] if track.files else parts)

@@ -8,9 +8,8 @@ from workbench.evaluation.yaw import stresses
 from workbench.panels.base import Panel
 from workbench.panels.controls import steps
 from workbench.plots import yaw as plot
-from workbench.plots.pictures import Picture, as_picture
 from workbench.plots.style import RED, Sheet
-from workbench.yaw.model import YawModel
+from workbench.yaw.filtering import FrameModel
 
 
 class StressTest(Panel):
@@ -21,7 +20,7 @@ class StressTest(Panel):
 
     height = 3.5
 
-    def __init__(self, model: YawModel) -> None:
+    def __init__(self, model: FrameModel) -> None:
         self.stresses = {name.replace(" ", "_"): s for name, s in stresses(model).items()}
         sliders = {}
         for name, stress in self.stresses.items():
@@ -39,9 +38,9 @@ class StressTest(Panel):
         pairs = figure.subplots(2, 6, width_ratios=[1, 2] * 3).reshape(6, 2)
         self.shown = {}
         for (name, stress), (left, ax) in zip(self.stresses.items(), pairs, strict=True):
-            picture = self.moving(Picture(left, as_picture(stress.samples[0])))
+            picture = self.picture(left, stress.crops[0])
             plot.stress(ax, stress, name.replace("_", " "))
-            dot = self.moving(ax.plot([], [], "o", color=RED, markersize=6, clip_on=False)[0])
+            dot = self.line(ax, "o", color=RED, markersize=6, clip_on=False)
             self.clickable(ax, partial(self.go, name))
             self.shown[name] = picture, dot
 
@@ -50,7 +49,7 @@ class StressTest(Panel):
         for name, stress in self.stresses.items():
             at = int(np.argmax(stress.amounts == self[name]))
             picture, dot = self.shown[name]
-            picture.image = as_picture(stress.samples[at])
+            picture.image = stress.crops[at]
             dot.set_data([self[name]], [stress.yaw[at]])
             dot.set_markerfacecolor(RED if stress.answered[at] else "white")
             yaw = plot.degrees(stress.yaw[at]) if stress.answered[at] else "refused"

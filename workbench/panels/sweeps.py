@@ -1,6 +1,7 @@
 """A sweep to explore: a heat map, a front, and the trace of whichever setting is chosen."""
 
 import warnings
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,14 @@ from matplotlib.ticker import MaxNLocator
 from workbench.errors import InputError
 from workbench.evaluation import choosing
 from workbench.evaluation.sweeps import ANSWERED, ERROR, JITTER, LAG, SWING, Sweep
-from workbench.media.truth import Labels
+from workbench.media.tables import Labels
 from workbench.panels.base import Panel
 from workbench.panels.controls import choice, steps
 from workbench.plots import sweeps as plot
 from workbench.plots.style import INK, RED, Sheet
 from workbench.plots.yaw import legend, trace
 from workbench.rotation.turn import TurnModel
-from workbench.yaw.model import YawModel
+from workbench.yaw.filtering import FrameModel
 
 FEWER = 1.0  # percentage points; a setting that answers this much less than another is crossed
 MARK: Any = {"marker": "o", "ms": 9, "mfc": "none", "mew": 2, "color": RED, "clip_on": False}
@@ -39,7 +40,7 @@ class SweepMap(Panel):
     at the best. Save puts that model in `folder` under a new name.
     """
 
-    height = 4.5
+    height, layout = 4.5, ("map", "colour", "against", "video")
 
     def __init__(
         self,
@@ -53,7 +54,7 @@ class SweepMap(Panel):
         **settings: Any,
     ) -> None:
         work = Sweep(videos, method, model, labels, settings)
-        self.grid, self.folder = work.grid, Path(folder).expanduser().absolute()
+        self.grid = work.grid
         self.swept = {name: list(each) for name, each in self.grid.choices.items() if len(each) > 1}
         if not self.swept:
             raise InputError("there is nothing to compare; give several values, as in eta=[...]")
@@ -74,8 +75,9 @@ class SweepMap(Panel):
         self.rows = np.arange(len(self.means)).reshape([len(v) for v in self.swept.values()])
         self.best = choosing.best(self.table)
         self.best_row = self.grid.settings.index(self.best)
-        self._drawn: list = []
-        super().__init__(**self._sliders(), **self._menus([video.name for video in work.videos]))
+        super().__init__(
+            folder, **self._sliders(), **self._menus([video.name for video in work.videos])
+        )
 
     def _sliders(self) -> dict[str, Any]:
         return {
@@ -85,9 +87,9 @@ class SweepMap(Panel):
 
     def _menus(self, videos: list[str]) -> dict[str, Any]:
         names = list(self.swept)
-        pairs = [(a, b) for place, a in enumerate(names) for b in names[place + 1 :]]
-        menus = {"map": choice("map of", [(" and ".join(pair), pair) for pair in pairs])}
-        return (menus if len(pairs) > 1 else {}) | {
+        pairs = combinations(names, min(2, len(names)))
+        return {
+            "map": choice("map of", [(" and ".join(pair), pair) for pair in pairs]),
             "colour": choice("colour", self.scores),
             "against": choice(
                 "jitter against", [n for n in (LAG, SWING, ERROR) if n in self.scores]
@@ -107,24 +109,19 @@ class SweepMap(Panel):
         return dict(self.grid.settings[self.row])
 
     @property
-    def model(self) -> YawModel | TurnModel:
+    def model(self) -> FrameModel | TurnModel:
         return self.grid.models[self.row]
-
-    @property
-    def mapped(self) -> list[str]:
-        """The settings that run across the map, and up it if there are two."""
-        return list(self["map"] if "map" in self.controls else self.swept)
 
     def choose(self, row: int) -> None:
         self.set(**{name: self.grid.settings[row][name] for name in self.swept})
 
     def save_model(self) -> Path:
-        return self.save(self.folder / "tuned.npz", self.model.save)
+        return self.save("tuned.npz", self.model.save)
 
     def _cells(self) -> np.ndarray:
         """The row of each cell of the map (up, across), with the other settings as they are."""
         place = [
-            slice(None) if name in self.mapped else values.index(self[name])
+            slice(None) if name in self["map"] else values.index(self[name])
             for name, values in self.swept.items()
         ]
         return np.atleast_2d(self.rows[*place].T)
@@ -136,17 +133,16 @@ class SweepMap(Panel):
         self._build_front(self.front_axes)
         ax = parts[1].subplots()
         time, yaw, truth = self.traces[self.row, self["video"]]
-        self.line = self.moving(trace(ax, time, yaw, truth, label="this setting"))
-        self.line.set_marker("")
+        self.curve = self.moving(trace(ax, time, yaw, truth, label="this setting"))
+        self.curve.set_marker("")
         self.truth = self.moving(ax.lines[-1])
         ax.set(title=self["video"], ylim=(np.nanmin(truth) - 15, np.nanmax(truth) + 15))
         ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 1.5, 3, 4.5, 9, 10]))
         legend(ax)
         self.elastic(ax)
-        self._drawn = self._layout()
 
     def _build_map(self, ax: Axes) -> None:
-        across, *up = self.mapped
+        across, *up = self["map"]
         self.colours = self.means[self["colour"]].to_numpy()
         rows, columns = self.swept[up[0]] if up else [""], self.swept[across]
         values = self.colours[self._cells()]
@@ -154,15 +150,11 @@ class SweepMap(Panel):
             plot.heat_map(ax, values, rows, columns, self["colour"], self.colours)
         )
         ax.set(title="Mean of the videos: click or drag", xlabel=across, ylabel="".join(up))
-        self.crosses = self.moving(ax.plot([], [], **plot.REFUSING)[0])
-        self.star = self.moving(ax.plot([], [], "*", color="white", mec=INK, ms=9, mew=0.7)[0])
-        self.cell_mark = self.moving(ax.plot([], [], **MARK)[0])
+        self.crosses = self.line(ax, **plot.REFUSING)
+        self.star = self.line(ax, "*", color="white", mec=INK, ms=9, mew=0.7)
+        self.cell_mark = self.line(ax, **MARK)
 
-        def clicked(x: float, y: float) -> None:
-            cells = self._cells()
-            self.choose(cells[*np.clip([round(y), round(x)], 0, np.subtract(cells.shape, 1))])
-
-        self.clickable(ax, clicked)
+        self.clickable(ax, lambda x, y: self.choose(plot.at(plot.at(list(self._cells()), y), x)))
 
     def _build_front(self, ax: Axes) -> None:
         against = self["against"]
@@ -175,7 +167,7 @@ class SweepMap(Panel):
         if not np.isfinite(x + y).any():
             excuse = "too few labels in a row,\nor too little movement"
             ax.text(0.5, 0.5, excuse, ha="center", va="center", transform=ax.transAxes)
-        self.dot_mark = self.moving(ax.plot([], [], **MARK)[0])
+        self.dot_mark = self.line(ax, **MARK)
 
         def clicked(*point: float) -> None:
             gaps = np.hypot(*(ax.transData.transform(self.dots) - ax.transData.transform(point)).T)
@@ -184,12 +176,7 @@ class SweepMap(Panel):
 
         self.clickable(ax, clicked)
 
-    def _layout(self) -> list:
-        return [self.mapped, self["colour"], self["against"], self["video"]]
-
     def update(self) -> str:
-        if self._layout() != self._drawn:
-            self.rebuild()
         row, cells = self.row, self._cells()
         self.cells.set_array(self.colours[cells])
         marked = {
@@ -202,9 +189,12 @@ class SweepMap(Panel):
             line.set_data(across, up)
         self.dot_mark.set_data(self.dots[[row]].T)
         _, yaw, truth = self.traces[row, self["video"]]
-        self.line.set_ydata(yaw)
+        self.curve.set_ydata(yaw)
         self.truth.set_ydata(truth)
 
         means = self.means.iloc[row]
         known = [name for name in self.scores if np.isfinite(means[name])]
-        return "  ·  ".join(WORDS[name].format(means[name]) for name in known)
+        unscored = (
+            [f"{count:.0f} videos have no score"] if (count := means[choosing.UNSCORED]) else []
+        )
+        return "  ·  ".join([*(WORDS[name].format(means[name]) for name in known), *unscored])

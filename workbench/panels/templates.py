@@ -10,8 +10,9 @@ from workbench.errors import InputError
 from workbench.panels.base import Panel
 from workbench.panels.controls import choice, steps
 from workbench.plots import yaw as plot
-from workbench.plots.pictures import Picture, as_picture, corners, outline, strip, tile
+from workbench.plots.pictures import as_picture, corners, outline, strip, tile
 from workbench.plots.style import Sheet
+from workbench.tracking.robust import templates_only
 from workbench.yaw.model import YawModel
 from workbench.yaw.templates import ANGLES, mean_templates
 
@@ -32,12 +33,14 @@ class TemplateBrowser(Panel):
     The crop, the sample and the similarity are those of `model`: by default, paper A's.
     """
 
-    height = 3.3
+    height, layout = 3.3, ("angles",)
 
     def __init__(self, views: Views, model: YawModel | None = None) -> None:
         self.start = start = model or YawModel()
-        heads = [start.find(image) for image in views.images]
-        found = np.flatnonzero([head is not None for head in heads])
+        if not isinstance(start, YawModel):
+            raise templates_only("templates")
+        heads = {n: head for n, image in enumerate(views.images) if (head := start.find(image))}
+        found = list(heads)
         self.person, self.yaw = views.person[found], views.yaw[found]
         self.angle = np.round(self.yaw / 15) * 15 + 0.0
         self.people, angles = np.unique(self.person).tolist(), np.unique(self.angle).tolist()
@@ -45,20 +48,18 @@ class TemplateBrowser(Panel):
         self.samples = {}
         for pixels in sorted(resolutions):
             sized = replace(start, resolution=pixels)
-            samples = [sized.call(sized.sample, views.images[i], heads[i]) for i in found]
+            samples = [sized.sample_of(views.images[i], heads[i]) for i in found]
             self.samples[pixels] = np.array(samples)
         self.chosen = 0  # among the samples on show
         self.averages = lru_cache(64)(self._averages)
         usual = self.averages(start.resolution, ANGLES, tuple(self.people))
         self.usual = usual.respond(self.samples[start.resolution])
-        angles_menu = choice("templates", ANGLE_SETS.items())
-        angles_menu.observe(lambda _: self.rebuild(), "value")
         frontal = min(angles, key=abs)
         super().__init__(
             person=steps("person", self.people[0], self.people),
             view=steps("view", frontal, [(plot.degrees(angle), angle) for angle in angles]),
             pixels=steps("resolution", start.resolution, [(f"{n} × {n}", n) for n in self.samples]),
-            angles=angles_menu,
+            angles=choice("templates", ANGLE_SETS.items()),
             averaged=choice("averaged over", AVERAGED),
         )
 
@@ -98,11 +99,11 @@ class TemplateBrowser(Panel):
         self.templates = self.moving(strip(top, np.zeros((len(angles), 24, 24)), labels))
         top.set(title="Templates", anchor="NW")
         title = "This person's samples at this view: click one"
-        self.sheet = self.moving(Picture(below, np.zeros((ROWS, COLUMNS)), title))
+        self.sheet = self.picture(below, np.zeros((ROWS, COLUMNS)), title)
         self.frame = self.moving(outline(below, clip_on=False))
         self.clickable(below, self.choose)
-        self.others = self.moving(right.plot([], [], **plot.RAW)[0])
-        self.responses = self.moving(plot.responses(right, angles, angles * np.nan))
+        self.others = self.line(right, **plot.RAW)
+        self.responses = self.moving(plot.responses(right, angles))
         right.set(title="The sample's responses", ylim=self._limits())
         self.elastic(right)
 

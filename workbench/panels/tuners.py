@@ -12,17 +12,20 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.evaluation.measured import COMPARISON, Truth, measure, reference_for, wording
+from workbench.evaluation.measured import COMPARISON, Truth, measure, reference_for, scored, wording
 from workbench.evaluation.yaw import error_by_angle
-from workbench.media.clips import open_clip
+from workbench.media.clips import Source
 from workbench.panels.base import Panel, quietly
 from workbench.panels.controls import log_slider, slider, switch
 from workbench.plots import yaw as plot
 from workbench.plots.style import BLUE, GREY, INK, ORANGE, RED, Sheet
-from workbench.results import Track
-from workbench.tracking import Model, default_model
+from workbench.plots.sweeps import at, heat_map, place_of
+from workbench.tracking import default_model
+from workbench.tracking.methods import Model
+from workbench.tracking.tracks import Track
 from workbench.yaw import kalman, rbfn, tuning
-from workbench.yaw.model import WIDEST, Filtered, YawModel, trusted
+from workbench.yaw.filtering import WIDEST, Filtered, FrameModel
+from workbench.yaw.model import YawModel
 from workbench.yaw.scores import jitter, lag, mean_error, swing_kept
 
 SPREADS = (0.02, 0.03, 0.05, 0.07, *tuning.SPREAD_GRID, 3, 5, 8)  # out to where it plainly fails
@@ -34,23 +37,33 @@ STILL = 10  # degrees; a head that turns through less is as good as motionless
 class Tuner(Panel):
     """`start` is the model that was given, and `seen` is the track that it made."""
 
+    method, needs_truth = (
+        "robust",
+        False,
+    )  # what it tunes by default, and whether only against labels
+
     def __init__(
         self,
-        source: Any,
+        source: Source,
         truth: Truth = None,
         model: Model = None,
         track: Track | None = None,
         folder: str | Path = ".",
     ) -> None:
         self.truth: Any
+        self.start: Any
         with quietly():
-            self.clip, self.truth, self.start, self.seen = measure(source, truth, model, track)
+            self.clip, _, self.start, self.seen = measure(
+                source, None, model or (None if track else default_model(self.method)), track
+            )
+            truth = reference_for(self.clip, truth) if self.needs_truth else truth
+            self.truth = measure(self.clip, truth, track=self.seen).truth
         if np.isnan(self.seen.raw).all():
             raise InputError(
                 f"{self.clip.name}: this model finds no head in it; "
                 'in an ordinary room, give model=wb.default_model("real-templates")'
             )
-        self.folder, self.warnings = Path(folder).expanduser().absolute(), self.seen.notes
+        self.warnings = self.seen.notes
         self.kind, self.gap = wording(truth)
         self.warnings += (COMPARISON,) * isinstance(truth, Track)
         answered = np.isfinite(self.seen.raw)
@@ -63,17 +76,17 @@ class Tuner(Panel):
                 "Tune on a clip that goes from side to side.",
             )
         save = self.button("Save model", self.save_model, "Under a new name; nothing is replaced")
-        super().__init__(**self.prepare(), save=save)
+        super().__init__(folder, **self.prepare(), save=save)
 
     def save_model(self) -> Path:
-        return self.save(self.folder / "tuned.npz", self.model.save)
+        return self.save("tuned.npz", self.model.save)
 
     def prepare(self) -> dict[str, Any]:
         """Do the work that no control changes, and return the controls."""
         raise NotImplementedError
 
     @property
-    def model(self) -> YawModel:
+    def model(self) -> FrameModel:
         raise NotImplementedError
 
     @property
@@ -88,29 +101,11 @@ class RBFNTuner(Tuner):
     stands in for it. `.best` is the model with the least root mean square error on the map.
     """
 
-    height = 3.1
-
-    def __init__(
-        self,
-        source: Any,
-        truth: Truth = None,
-        model: Model = None,
-        track: Track | None = None,
-        folder: str | Path = ".",
-    ) -> None:
-        clip = open_clip(source)
-        len(clip)  # keeps a generator's frames, which may be read twice
-        if track is not None and track.span != clip.span:
-            clip = clip.part(*track.span)
-        if model is None and track is None:
-            model = default_model("real-templates")
-        with quietly():
-            truth = reference_for(clip, truth)
-        super().__init__(clip, truth, model, track, folder)
+    height, method, needs_truth = 3.1, "real-templates", True
 
     def prepare(self) -> dict[str, Any]:
         if "bases" not in self.start.tunable:
-            raise InputError("this model's regressor is no RBFN; score it with the Scrubber")
+            raise self.start.no_such("bases")
         if self.sparse:
             self.warnings += (
                 f"Only {self.labelled.sum()} frames have a label, so the best values for them may "
@@ -119,8 +114,7 @@ class RBFNTuner(Tuner):
         counts = self.counts = sorted({*BASES, self.start.bases})
         self.errors = tuning.error_map(self.start, self.seen.responses, self.truth, counts, SPREADS)
         self.centred = lru_cache(None)(self.start.tuned)  # k-means is run once for each count
-        row, column = np.unravel_index(self.errors.argmin(), self.errors.shape)
-        self.best = self.start.tuned(bases=counts[row], spread=SPREADS[column])
+        self.best = tuning.least_of(self.start, self.errors, counts, SPREADS)
         return {
             "bases": slider("bases", self.start.bases, BASES[0], BASES[-1]),
             "spread": log_slider("spread σ", self.start.spread, SPREADS[0], SPREADS[-1]),
@@ -154,20 +148,22 @@ class RBFNTuner(Tuner):
         fitted.set(xlim=(-100, 100), ylim=(-WIDEST, WIDEST))
         fitted.set(xticks=plot.QUARTERS, yticks=plot.QUARTERS)
         size = 8 if self.sparse else 3
-        self.dots = self.moving(fitted.plot([], [], ".", markersize=size, color=BLUE)[0])
+        self.dots = self.line(fitted, ".", markersize=size, color=BLUE)
 
         table = error_by_angle(self.seen.raw, self.truth)
         by_angle.plot(table["mean"], ".-", color=GREY, label="at the start")
-        self.bins = self.moving(by_angle.plot([], [], "o-", color=BLUE, label="now")[0])
+        self.bins = self.line(by_angle, "o-", color=BLUE, label="now")
         by_angle.set(title=f"{gap.title()} by angle", xlabel=across, ylabel=f"mean {gap} (°)")
         by_angle.set(xticks=plot.QUARTERS, xlim=(-100, 100), ylim=(0, 30))
         by_angle.legend(loc="upper center")
         self.elastic(by_angle)
 
-        plot.error_map(chart, self.errors, self.counts, SPREADS, self.gap)
-        chart.set_title(f"{gap.title()} map: click or drag")
-        self.mark = self.moving(chart.plot([], [], "ow", ms=9, mew=2, mec=RED, clip_on=False)[0])
-        self.clickable(chart, lambda spread, bases: self.set(spread=spread, bases=round(bases)))
+        heat_map(chart, self.errors, self.counts, SPREADS, f"root mean square {gap} (°)")
+        chart.set(title=f"{gap.title()} map: click or drag", xlabel="spread", ylabel="bases")
+        self.mark = self.line(chart, "ow", ms=9, mew=2, mec=RED, clip_on=False)
+        self.clickable(
+            chart, lambda x, y: self.set(spread=at(SPREADS, x), bases=at(self.counts, y))
+        )
 
     def update(self) -> str:
         model = self.model
@@ -175,15 +171,14 @@ class RBFNTuner(Tuner):
         self.dots.set_data(self.truth, yaw)
         table = error_by_angle(yaw, self.truth)
         self.bins.set_data(table.index, table["mean"])
-        self.mark.set_data([model.spread], [model.bases])
-        refused = np.sum(np.isnan(yaw) & np.isfinite(self.seen.responses[:, 0]))
+        self.mark.set_data([place_of(SPREADS, model.spread)], [place_of(self.counts, model.bases)])
         parts = [
             f"RMS {self.gap} {self.rms_error(model):.1f}° (the map's, unfiltered)",
-            f"mean {self.gap} {_figure(mean_error(yaw, self.truth), '.1f', '°')}",
+            scored(yaw, self.truth, self.gap),
             f"{model.bases} bases of spread {model.spread:.2g}",
             f"largest weight {np.abs(model.regressor.weights).max():,.0f}°",
         ]
-        return "  ·  ".join([*parts, f"{refused} frames refused"] if refused else parts)
+        return "  ·  ".join(parts)
 
 
 class FilterTuner(Tuner):
@@ -199,7 +194,7 @@ class FilterTuner(Tuner):
         start, seen = self.start, self.seen
         if seen.files is not None:
             raise InputError(f"{self.clip.name}: photos are not filtered; open a video, or set fps")
-        self.unit = trusted(seen.responses, seen.raw)
+        self.unit = start.tuned(kalman=False).filtered(seen.readings, seen.time).responses
         self.stages: dict[str, Any] = {}  # the paper's own, once its values are asked for
         self.first_stage = lru_cache(4)(self._first_stage)
         self.reference = seen.raw if self.sparse else self.truth
@@ -215,7 +210,7 @@ class FilterTuner(Tuner):
         optimise.disabled = bool(self.sparse)
         return {
             "kalman": switch("Kalman filter", start.kalman),
-            "eta": log_slider("η", start.eta, low, high, ".1e"),
+            "eta": log_slider("η", start.eta, low, high),
             "average": switch("running average", start.average),
             "beta": slider("β", start.beta, *tuning.BETA_RANGE, step=0.01),
             "causal": switch("from the past alone, as when live", start.causal),
@@ -224,7 +219,7 @@ class FilterTuner(Tuner):
         }
 
     @property
-    def model(self) -> YawModel:
+    def model(self) -> FrameModel:
         model = self.start.tuned(**self.stages, kalman=self["kalman"], average=self["average"])
         settings = [name for name in ("eta", "beta", "causal") if name in model.tunable]
         return model.tuned(**{name: self[name] for name in settings})
@@ -235,7 +230,7 @@ class FilterTuner(Tuner):
         self.set(eta=kalman.ETA, beta=kalman.BETA, kalman=True, average=True, causal=True)
 
     def optimise(self) -> None:
-        best = tuning.tune_filters(self.model, self.seen.responses, self.seen.time, self.truth)
+        best = tuning.tune_filters(self.model, self.seen.readings, self.seen.time, self.truth)
         self.set(**{name: getattr(best, name) for name in ("eta", "beta") if name in best.tunable})
 
     def look_at(self, time: float, *_: float) -> None:
@@ -246,14 +241,16 @@ class FilterTuner(Tuner):
 
     def _first_stage(self, *settings: Any) -> Filtered:
         """The slow filter, which is run again only for new `settings`."""
-        return self.model.tuned(average=False).filtered(self.seen.responses, self.seen.time)
+        return self.model.tuned(average=False).filtered(self.seen.readings, self.seen.time)
 
     def build(self, figure: Sheet) -> None:
         seen = self.seen
         axes = figure.subplot_mosaic("TTT;RYE", height_ratios=[1, 1.5])
-        self.whole = self.moving(plot.trace(axes["T"], seen.time, seen.yaw, self.truth, seen.raw))
-        if self.truth is not None:
-            axes["T"].lines[-1].set_label(f"{self.kind} yaw")
+        self.whole = self.moving(
+            plot.trace(
+                axes["T"], seen.time, seen.yaw, self.truth, seen.raw, truth_label=f"{self.kind} yaw"
+            )
+        )
         axes["T"].set_title("The clip: click or drag to move the close-up")
         axes["T"].set_ylim(-WIDEST - 5, WIDEST + 5)
         plot.legend(axes["T"])
@@ -263,13 +260,13 @@ class FilterTuner(Tuner):
         def lines(key: str, count: int = 1, **look: Any) -> list:
             return [self.moving(line) for line in axes[key].plot(np.empty((0, count)), **look)]
 
-        count = len(self.start.angles)
+        count = self.unit.shape[1]
         self.close = lines("R", count, **plot.RAW) + lines("R", count)
         self.close += lines("Y", **plot.RAW) + lines("Y", color=BLUE)
         self.close += lines("Y", **plot.TRUTH, marker="." if self.sparse else "")
         self.close += lines("E", **plot.RAW) + lines("E", color=BLUE)
         reach = 10 + np.nanmax(abs(seen.raw - self.reference))
-        axes["R"].set(title="Responses, at length 1", ylabel="response")
+        axes["R"].set(title="What the Kalman filter sees", ylabel="reading")
         axes["R"].set_ylim(np.nanmin(self.unit) - 0.02, np.nanmax(self.unit) + 0.02)
         axes["Y"].set(
             title="Yaw", ylabel="yaw (°)", ylim=axes["T"].get_ylim(), yticks=plot.QUARTERS
@@ -288,7 +285,7 @@ class FilterTuner(Tuner):
         for name in "eta", "beta", "causal":
             self.controls[name].disabled = name not in model.tunable
         first = self.first_stage(self["eta"], self["kalman"], self["causal"])
-        responses, yaw = first.responses, model.averaged(first.yaw[None], seen.time)[0]
+        responses, yaw = first.responses, model.averaged(first.yaw[:, None], seen.time)[:, 0]
         self.whole.set_ydata(yaw)
 
         window = slice(self.first, self.first + self.span)
@@ -302,12 +299,11 @@ class FilterTuner(Tuner):
 
         return "  ·  ".join(self._scores(yaw, model))
 
-    def _scores(self, yaw: np.ndarray, model: YawModel) -> Iterator[str]:
+    def _scores(self, yaw: np.ndarray, model: FrameModel) -> Iterator[str]:
         """Those that this clip and its labels can give."""
         raw, truth, labelled = self.seen.raw, self.truth, self.labelled
         if labelled.any():
-            now, before = (_figure(mean_error(trace, truth), ".1f", "°") for trace in (yaw, raw))
-            yield f"mean {self.gap} {now} (unfiltered {before})"
+            yield f"{scored(yaw, truth, self.gap)} (unfiltered {mean_error(raw, truth):.1f}°)"
         steady = np.zeros(len(yaw)) if self.sparse else truth
         now, before = (_figure(jitter(trace, steady), ".2f", "°") for trace in (yaw, raw))
         yield f"jitter {now} (unfiltered {before})"

@@ -4,25 +4,79 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
+import ipywidgets as widgets
 import numpy as np
+from matplotlib.axes import Axes
 
-from workbench import tracking
-from workbench.live import LiveTracker
 from workbench.panels.base import Panel
 from workbench.panels.capture import Camera
 from workbench.plots import yaw as plot
 from workbench.plots.heads import HeadView
-from workbench.plots.style import Sheet
+from workbench.plots.style import BLUE, GREEN, PURPLE, Sheet
 from workbench.results import NOBODY
-from workbench.yaw.stages import network_features
+from workbench.tracking.live import LiveTracker
+from workbench.tracking.methods import Model, frame_model
+from workbench.yaw.filtering import WIDEST
+from workbench.yaw.model import YawModel
 
 SECONDS = 10  # of the trace
 OFF = np.full((3, 4), 236, np.uint8)
 
 
-class Webcam(Panel):
+class CameraPanel(Panel):
+    """A camera's picture, and a trace of the last seconds. A subclass writes `watch`."""
+
+    def __init__(self, folder: str | Path, **controls: widgets.Widget) -> None:
+        self.path: Path | None = None  # of the last recording
+        self.history: deque[tuple[float, ...]] = deque(maxlen=30 * SECONDS)
+        self.see(None, 0)
+        camera = Camera(
+            Path(folder),
+            arrived=lambda path: self.respond(partial(self.recorded, path)),
+            seen=lambda frame, time: self.respond(partial(self.see, frame, time), again=True),
+        )
+        super().__init__(folder, camera=camera, **controls)
+
+    def start(self) -> None:
+        """Get ready for a new run of frames."""
+        raise NotImplementedError
+
+    def watch(self, frame: np.ndarray, time: float) -> tuple[float, ...]:
+        """Track one frame, and return the angles to trace."""
+        raise NotImplementedError
+
+    def see(self, frame: np.ndarray | None, time: float) -> None:
+        """Take the camera's next RGB frame, or None when it is switched off."""
+        if frame is None:
+            self.image, self.estimate = OFF, NOBODY
+            self.history.clear()
+            self.start()
+        else:
+            self.image, self.private = frame, True
+            self.history.append((time, *self.watch(frame, time)))
+
+    def recorded(self, path: Path) -> None:
+        self.path = path
+
+    def traces(self, ax: Axes, colours: dict[str, str]) -> None:
+        """Make a line for each of the angles that `watch` returns."""
+        self.lines = [self.line(ax, color=colour, label=name) for name, colour in colours.items()]
+        ax.set(xlabel="time (s)", xlim=(-SECONDS, 0))
+        ax.set(ylabel="angle (°)", ylim=(-WIDEST, WIDEST), yticks=plot.QUARTERS)
+        plot.legend(ax)
+
+    def show(self, parts: list[str]) -> str:
+        """Draw the history, and return a line of text."""
+        for column, line in enumerate(self.lines, 1):
+            line.set_data(
+                [row[0] - self.history[-1][0] for row in self.history],
+                [row[column] for row in self.history],
+            )
+        return "  ·  ".join([*parts, f"saved {self.path.name}"] if self.path else parts)
+
+
+class Webcam(CameraPanel):
     """Track the browser's camera. Frames go to the kernel, and none is kept unless you record.
 
     A recording is saved in `folder` under a new name, which is put in `.path` and passed to `then`.
@@ -32,30 +86,19 @@ class Webcam(Panel):
 
     def __init__(
         self,
-        then: Callable[[Path], Any] | None = None,
-        model: tracking.Model = None,
+        then: Callable[[Path], object] | None = None,
+        model: Model = None,
         folder: str | Path = ".",
     ) -> None:
-        self.then, self.model = then, tracking.yaw_model(None, model)
-        self.path: Path | None = None
-        self.history: deque[tuple[float, ...]] = deque(maxlen=30 * SECONDS)
-        self.see(None, 0)
-        camera = Camera(
-            Path(folder).expanduser().absolute(),
-            arrived=lambda path: self.respond(partial(self.recorded, path)),
-            seen=lambda frame, time: self.respond(partial(self.see, frame, time)),
-        )
-        super().__init__(camera=camera)
+        self.then, self.model = then, frame_model(None, model)
+        super().__init__(folder)
 
-    def see(self, frame: np.ndarray | None, time: float) -> None:
-        """Take the camera's next RGB frame, or None when it is switched off."""
-        if frame is None:
-            self.image, self.estimate = OFF, NOBODY
-            self.tracker = LiveTracker(model=self.model)
-            self.history.clear()
-        else:
-            self.image, self.estimate = frame, self.tracker.update(frame, time)
-            self.history.append((time, self.estimate.yaw, self.estimate.pitch, self.estimate.roll))
+    def start(self) -> None:
+        self.tracker = LiveTracker(model=self.model)
+
+    def watch(self, frame: np.ndarray, time: float) -> tuple[float, ...]:
+        seen = self.estimate = self.tracker.update(frame, time)
+        return seen.yaw, seen.pitch, seen.roll
 
     def recorded(self, path: Path) -> None:
         self.path = path
@@ -65,21 +108,11 @@ class Webcam(Panel):
     def build(self, figure: Sheet) -> None:
         axes = figure.subplot_mosaic([["seen", "above"], ["seen", "trace"]])
         self.view = HeadView(axes["seen"], axes["above"], OFF, "Camera, not mirrored")
-        ends, level = np.array([-SECONDS, 0.0]), np.zeros(2)
-        self.lines = [plot.trace(axes["trace"], ends, level, label="yaw")]
-        tilts = level if self.model.sample is network_features else level * np.nan
-        self.lines += plot.tilt_traces(axes["trace"], ends, tilts, tilts)
-        plot.legend(axes["trace"])
-        for line in self.lines:
-            line.set_marker("")
-        for artist in *self.view.artists, *self.lines:
-            self.moving(artist)
+        self.moving(*self.view.artists)
+        tilts = {} if isinstance(self.model, YawModel) else {"pitch": GREEN, "roll": PURPLE}
+        self.traces(axes["trace"], {"yaw": BLUE} | tilts)
 
     def update(self) -> str:
         parts = self.view.show(self.image, self.estimate)
-        time, *angles = np.reshape(self.history, (-1, 4)).T
-        for line, angle in zip(self.lines, angles, strict=True):
-            line.set_data(time - time[-1:], angle)
-        if self.image is OFF:
-            parts = ["The camera is off. The browser will ask before it starts."]
-        return "  ·  ".join([*parts, f"saved {self.path.name}"] if self.path else parts)
+        off = ["The camera is off. The browser will ask before it starts."]
+        return self.show(off if self.image is OFF else parts)

@@ -20,7 +20,7 @@ def head_lines(estimate: Estimate) -> list[np.ndarray]:
     """
     x, y, size = estimate.head.box
     pitch, roll = np.nan_to_num([estimate.pitch, estimate.roll])
-    (rotation,) = rotations_from(*np.array([[estimate.yaw], [pitch], [roll]]))
+    (rotation,) = rotations_from(*np.array([[estimate.yaw + estimate.zero], [pitch], [roll]]))
     tips = [[x], [y]] + 0.7 * size * rotation[:2] * [[1], [-1]]  # a picture's y points down
     return [corners(estimate.head.box), *(np.column_stack([(x, y), tip]) for tip in tips.T)]
 

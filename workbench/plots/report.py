@@ -3,14 +3,13 @@
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
-from io import StringIO
 from typing import Any
 
 import pandas as pd
 from IPython.display import HTML
 
-from workbench.media.output import write_csv
-from workbench.provenance import REFERENCES, gathered, made_with
+from workbench.media.output import csv_text
+from workbench.provenance import REFERENCES, made_with
 
 LOOK = "text-align: left; vertical-align: top; font-size: 14px; max-width: 48em"
 
@@ -34,9 +33,7 @@ def table(rows: Iterable[Sequence[Any]], header: Sequence[str] = ()) -> HTML:
 
 def download(rows: pd.DataFrame, name: str) -> HTML:
     """A link that saves a table as a CSV file, which the page itself holds."""
-    csv = StringIO()
-    write_csv(rows, csv)
-    address = f"data:text/csv;base64,{b64encode(csv.getvalue().encode(errors='replace')).decode()}"
+    address = f"data:text/csv;base64,{b64encode(csv_text(rows).encode()).decode()}"
     return HTML(f'<a download="{escape(name)}" href="{address}">Download {escape(name)}</a>')
 
 
@@ -48,14 +45,8 @@ def provenance(rows: Iterable[Sequence[Any]], *methods: str) -> HTML:
     parts = [
         text("What made this report", "h2"),
         table([*made_with(), *rows]),
-        text("Methods, ready to paste", "h3"),
+        *[text("Methods, ready to paste", "h3")] * bool(methods),
         *map(text, methods),
         *(text(full) for short, full in REFERENCES.items() if short in " ".join(methods)),
     ]
     return HTML(f'<section class="wb-provenance">{"".join(part.data for part in parts)}</section>')
-
-
-def provenance_of(notebook: str, variables: dict[str, Any]) -> HTML:
-    """`provenance` for any notebook, from the clips, tracks and panels that its variables hold."""
-    rows, paragraphs = gathered(notebook, variables)
-    return provenance(rows, *paragraphs)

@@ -73,3 +73,13 @@ def front(ax: Axes, x: np.ndarray, y: np.ndarray, best: np.ndarray, refusing: np
         ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         ax.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         ax.yaxis.set_minor_formatter(NullFormatter())
+
+
+def at(values: Sequence, place: float) -> Any:
+    """The value whose row or column of a `heat_map` is nearest to a place."""
+    return values[int(np.clip(round(place), 0, len(values) - 1))]
+
+
+def place_of(values: Sequence[float], value: float) -> float:
+    """Where on a `heat_map` a number lies, among the rising values of its rows or columns."""
+    return float(np.interp(value, values, range(len(values))))

@@ -1,6 +1,5 @@
 """Yaw, responses and errors. Angles are degrees and times are seconds."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 
 from workbench.plots.style import BLUE, GREEN, GREY, INK, PURPLE
-from workbench.yaw.model import WIDEST
+from workbench.yaw.filtering import WIDEST
 
 TRUTH: Any = {"color": INK, "linestyle": (0, (3, 2)), "linewidth": 1.1, "label": "truth"}
 RAW: Any = {"color": GREY, "linewidth": 0.8, "label": "unfiltered"}
@@ -36,13 +35,14 @@ def trace(
     truth: np.ndarray | None = None,
     raw: np.ndarray | None = None,
     label: str = "estimate",
+    truth_label: str = "truth",
 ) -> Line2D:
     """Yaw against time. Returns the estimate's line."""
     if raw is not None:
         ax.plot(time, raw, **RAW)
     (line,) = ax.plot(time, yaw, color=BLUE, label=label, **_dots(yaw))
     if truth is not None:
-        ax.plot(time, truth, **TRUTH | _dots(truth))
+        ax.plot(time, truth, **TRUTH | _dots(truth) | {"label": truth_label})
     ax.set(xlabel="time (s)", ylabel="yaw (°)", yticks=QUARTERS, ylim=(-WIDEST, WIDEST))
     ax.set_xlim(time[0], max(time[-1], time[0] + 0.1))
     return line
@@ -104,12 +104,12 @@ class Dial:
         self.truth.set_data(np.outer(self._towards(truth), [0, 1]))
 
 
-def responses(ax: Axes, angles: np.ndarray, values: np.ndarray) -> Line2D:
-    """One head's response to each template."""
+def responses(ax: Axes, angles: np.ndarray) -> Line2D:
+    """A line for one head's response to each template, whose y is still to be set."""
     ticks = angles[:: 1 + len(angles) // 8]
     ax.set(xlabel="template's angle (°)", ylabel="response", xticks=ticks, ylim=(-0.55, 1.05))
     ax.set_xlim(angles[0] - 10, angles[-1] + 10)
-    return ax.plot(angles, values, marker="o", color=BLUE)[0]
+    return ax.plot(angles, np.nan * angles, marker="o", color=BLUE)[0]
 
 
 def response_curves(ax: Axes, table: Any) -> None:
@@ -129,23 +129,6 @@ def error_by_angle(ax: Axes, table: Any, label: str = "", colour: str = BLUE) ->
     ax.plot(table.index, mean, marker="o", color=colour, label=label)
     ax.set(xlabel="true yaw (°)", ylabel="absolute error (°)", xticks=QUARTERS, ylim=(0, None))
     ax.set_autoscaley_on(True)
-
-
-def error_map(
-    ax: Axes, errors: np.ndarray, bases: Sequence[int], spreads: Sequence[float], gap: str = "error"
-) -> None:
-    """The errors (bases, spreads) of `yaw.tuning.error_map`, brightest where they are least."""
-    cells = ax.pcolormesh(spreads, bases, errors, norm="log", cmap="cividis_r")
-    ax.set(xscale="log", yscale="log", xlabel="spread", ylabel="bases")
-    ax.set(xlim=(spreads[0], spreads[-1]), ylim=(bases[0], bases[-1]))
-    bar = ax.figure.colorbar(cells, ax=ax, label=f"root mean square {gap} (°)").ax
-    shades = np.geomspace(errors.min(), errors.max(), 4)
-    across = [tick for tick in (0.03, 0.1, 0.6, 2, 8) if spreads[0] <= tick <= spreads[-1]]
-    up = [tick for tick in (2, 4, 8, 16, 24, 64) if bases[0] <= tick <= bases[-1]]
-    for axis, ticks in (ax.xaxis, across), (ax.yaxis, up), (bar.yaxis, shades):
-        axis.set_ticks(ticks, [f"{tick:.3g}" for tick in ticks])
-        axis.minorticks_off()
-    ax.grid(False)
 
 
 def stress(ax: Axes, result: Any, name: str) -> None:

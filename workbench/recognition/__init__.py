@@ -1,1 +1,1 @@
-"""Recognising people from views at equal angles: paper B, and the default recogniser."""
+"""Our recogniser, behind `gallery`: views, face networks and their embeddings, and the door."""

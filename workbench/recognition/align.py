@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from workbench.heads.boxes import Box, to_grey
 from workbench.heads.finder import HeadFinder, Place
 from workbench.recognition.views import CROP_MARGIN
+from workbench.yaw.boxes import Box, to_grey
 
 PIXELS = 112
 # Where the eyes, the nose and the corners of the mouth belong. These are the places that ArcFace

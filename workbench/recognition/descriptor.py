@@ -11,11 +11,12 @@ import numpy as np
 
 from workbench import datasets
 from workbench.errors import InputError
-from workbench.heads.boxes import Box
 from workbench.media.clips import open_clip
 from workbench.recognition.index import Described, Index
-from workbench.recognition.networks import BUILT_IN, FaceNetwork, file_of
-from workbench.recognition.views import Faces, upright_crop
+from workbench.recognition.networks import BUILT_IN, FaceNetwork, file_of, fingerprint
+from workbench.recognition.views import upright_crop
+from workbench.rotation.matching import Faces
+from workbench.yaw.boxes import Box
 from workbench.yaw.templates import unit_length
 
 Descriptor = Callable[[np.ndarray, float], np.ndarray]  # of a crop and its angle
@@ -79,11 +80,11 @@ def recogniser_of(network: str) -> Recogniser:
     if network == BUILT_IN:
         return default_recogniser()
     file = file_of(network)
-    return _calibrated(file, file.stat().st_mtime_ns)
+    return _calibrated(file, fingerprint(file))
 
 
 @lru_cache(maxsize=2)
-def _calibrated(file: Path, changed: int) -> Recogniser:
+def _calibrated(file: Path, contents: str) -> Recogniser:
     """A file does not say which range of input it wants. In the wrong one, all faces look alike."""
 
     def variety(network: FaceNetwork) -> float:

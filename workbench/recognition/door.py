@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import stdtrit
 
 from workbench.recognition.descriptor import Strangers
 from workbench.recognition.index import Described, Index
 from workbench.recognition.views import steps
 
 RISK = 0.01  # the chance of naming a stranger
+FREEDOM = 20  # degrees of freedom of a stranger's score; with fewer, high ones are commoner
 NEAR = 1.0  # deviations by which a near miss may fall short
 LEAD = 1.0  # deviations by which the best must beat the second best
-HASTE = 2.0  # further deviations needed to decide while there are views still to see
+EARLY_MARGIN = 2.0  # further deviations needed to decide while there are views still to see
 TRUST = 3  # `Strangers` count for as much as this many enrolled people
 CAUTION = 0.7  # and their variance keeps this weight against a smaller one
 TURNED = 40  # degrees; a visitor who has turned less has more to show
@@ -90,20 +91,21 @@ def looks(
         both = usual(similarity, strangers), enrolled
         scores = np.mean([(similarity - mean) / deviation for mean, deviation in both], axis=0)
         second = np.partition(scores, -2)[-2] if len(scores) > 1 else -np.inf
-        needed = max(least, second + LEAD) + HASTE * (number != order[-1])
+        needed = max(least, second + LEAD) + EARLY_MARGIN * (number != order[-1])
         by_name = dict(zip(index.names, scores.tolist(), strict=True))
         yield Look(float(visitor.angles[views].mean()), views, by_name, float(needed))
 
 
 def threshold(risk: float, people: int) -> float:
-    """The score that a stranger reaches with this chance. Each person enrolled is one more try.
+    """The score that a stranger reaches with half this chance. Each person enrolled is a try.
 
-    Real strangers score highly up to five times as often as a normal distribution says.
+    Faces of one sex, age and colouring resemble each other more than those of a mixed crowd do. So
+    high scores are commoner than a normal distribution says, and Student's t is used for them.
 
-    >>> [round(threshold(0.01, people), 1) for people in (1, 100, 1000)]
-    [2.9, 4.1, 4.6]
+    >>> [round(threshold(0.01, people), 1) for people in (1, 10, 100)]
+    [2.8, 3.8, 4.8]
     """
-    return float(-ndtri(risk / (5 * people)))
+    return float(-stdtrit(FREEDOM, risk / (2 * people)))
 
 
 def usual(crowd: np.ndarray, strangers: Strangers) -> tuple[np.ndarray, np.ndarray]:

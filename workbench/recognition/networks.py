@@ -1,20 +1,25 @@
 """Face networks: the built-in one, SFace on request, or any ONNX file of the usual kind."""
 
 import hashlib
+import os
+import re
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from workbench.errors import InputError
 from workbench.heads.network import Network
+from workbench.media.resources import shipped
 from workbench.recognition.align import PIXELS, align, find_landmarks
-from workbench.resources import shipped
 from workbench.yaw.templates import unit_length
 
 BUILT_IN, SFACE = "built-in", "sface"
 SFACE_REPOSITORY = "opencv/face_recognition_sface"
 SFACE_FILE = "face_recognition_sface_2021dec.onnx"
 SFACE_REVISION = "3d7082438a6e4551e840c9b2bb60b71e8da4b524"
+SFACE_SHA256 = "0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79"
 VERSION = b"1"  # of the way in which a crop is shown to a network
 
 
@@ -27,7 +32,7 @@ class FaceNetwork:
 
     def __init__(self, file: Path, centred: bool = False) -> None:
         self.centred = centred
-        self.name = hashlib.sha256(file.read_bytes() + VERSION).hexdigest()[:16]
+        self.name = fingerprint(file)
         try:
             self.network = Network(file)
             self.network(np.zeros((3, PIXELS, PIXELS), np.float32))
@@ -40,6 +45,19 @@ class FaceNetwork:
         face = align(crop, find_landmarks(crop)).transpose(2, 0, 1).astype(np.float32, order="C")
         face = face / 127.5 - 1 if self.centred else face
         return unit_length((self.network(face) + self.network(face[..., ::-1].copy())).ravel())
+
+
+def fingerprint(file: Path) -> str:
+    """A digest of a network, and of any files of weights that it names beside it."""
+    network = file.read_bytes()
+    # In an ONNX file, such a name follows the key "location" and its own length.
+    found = re.finditer(rb"\x0a\x08location\x12(.)", network, re.DOTALL)
+    names = {
+        network[each.end() : each.end() + each[1][0]].decode(errors="ignore") for each in found
+    }
+    sides = [side for name in sorted(names) if (side := file.parent / name).is_file()]
+    whole = b"".join([network, *map(Path.read_bytes, sides), VERSION])
+    return hashlib.sha256(whole).hexdigest()[:16]
 
 
 def reference(network: str | Path) -> str:
@@ -63,15 +81,16 @@ def file_of(network: str) -> Path:
 
 
 def _fetch_sface() -> Path:
-    """It is downloaded once, into huggingface_hub's cache. After that the hub is asked nothing."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    """It is downloaded into huggingface_hub's cache. While that copy is sound, nothing is asked."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # It is read as the library loads.
+    from huggingface_hub import hf_hub_download
 
-    kept = try_to_load_from_cache(SFACE_REPOSITORY, SFACE_FILE, revision=SFACE_REVISION)
-    if isinstance(kept, str):
-        return Path(kept)
-    try:
-        return Path(hf_hub_download(SFACE_REPOSITORY, SFACE_FILE, revision=SFACE_REVISION))
-    except Exception as error:  # its own errors, and those of the libraries that it downloads with
-        address = f"https://huggingface.co/{SFACE_REPOSITORY}/resolve/{SFACE_REVISION}/{SFACE_FILE}"
-        remedy = f"fetch {address} (39 MB), and give its path: --network {SFACE_FILE}"
-        raise InputError(f"{SFACE}: could not be downloaded; {remedy}") from error
+    fetch = partial(hf_hub_download, SFACE_REPOSITORY, SFACE_FILE, revision=SFACE_REVISION)
+    for again in False, True:
+        with suppress(Exception):  # its own errors, and those of the libraries that it uses
+            file = Path(str(fetch(local_files_only=not again, force_download=again)))
+            if hashlib.sha256(file.read_bytes()).hexdigest() == SFACE_SHA256:
+                return file
+    address = f"https://huggingface.co/{SFACE_REPOSITORY}/resolve/{SFACE_REVISION}/{SFACE_FILE}"
+    remedy = f"fetch {address} (39 MB), and give its path: --network {SFACE_FILE}"
+    raise InputError(f"{SFACE}: could not be downloaded whole; {remedy}")

@@ -1,38 +1,13 @@
 """A clip as a few cropped faces, indexed by angle."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
-from numpy.typing import ArrayLike
 
-from workbench.heads.boxes import Box, crop
+from workbench.yaw.boxes import Box, crop
 
 STEP = 15  # degrees between the angles that the default recogniser tells apart
 PER_STEP = 3  # views kept at each of them
 CROP_PIXELS = 112
 CROP_MARGIN = 1.4  # a stored crop's side over the face box's
-
-
-@dataclass(frozen=True, eq=False)
-class Faces:
-    """Views of one person."""
-
-    angles: np.ndarray  # (n,) degrees
-    crops: np.ndarray  # (n, side, side, 3) RGB uint8
-    frames: np.ndarray  # (n,) where in the clip each is from
-    files: Sequence[str] | None = None  # the names of the clip's photos, if it is no video
-
-    def __len__(self) -> int:
-        return len(self.angles)
-
-    def __getitem__(self, which: np.ndarray | list[int] | slice) -> "Faces":
-        return Faces(self.angles[which], self.crops[which], self.frames[which], self.files)
-
-
-def nearest(angles: np.ndarray, targets: ArrayLike) -> np.ndarray:
-    """For each target, the index of the closest angle: the paper's arg min. NaN is never chosen."""
-    return np.nanargmin(np.abs(np.subtract.outer(targets, angles)), axis=-1)
 
 
 def upright_crop(picture: np.ndarray, box: Box, lean: float) -> np.ndarray:

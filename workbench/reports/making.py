@@ -9,19 +9,21 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_raw_cell
 
+from workbench import plots, provenance
 from workbench.errors import InputError
+from workbench.errors.outputs import atomic, check_output
 from workbench.evaluation.labelled import labelled_videos
 from workbench.media.clips import open_clip
-from workbench.media.inputs import is_video, local_file
-from workbench.media.output import atomic, check_output
-from workbench.media.pictures import list_pictures
+from workbench.media.folders import videos_in
+from workbench.media.inputs import local_file
+from workbench.media.resources import shipped
 from workbench.media.truth import true_yaw
-from workbench.observing import Point, check_point
 from workbench.reports.page import page_of
 from workbench.reports.running import run
-from workbench.resources import shipped
-from workbench.tracking import yaw_model
+from workbench.tracking.methods import frame_model
+from workbench.tracking.observing import Point, check_point
 
 Name = str | Path
 
@@ -51,11 +53,11 @@ def report(
     """
     if not (inputs or notebook) and (labels or model or point):
         raise InputError("--labels, --model and --point are for a clip's report; name the clip too")
-    study = len(inputs) > 1 or any(map(_is_study, inputs))
+    study = len(inputs) > 1 or any(map(videos_in, inputs))
     usual = "study_report" if study else "clip_report" if inputs else "09_report"
     check_output(output, "report", [*inputs, notebook, labels, model])
     _check_inputs(inputs, study, labels, point)
-    check_point(point, yaw_model(None, model))
+    check_point(point, frame_model(None, model))
     path = local_file(notebook or shipped("notebooks") / f"{usual}.ipynb").absolute()
     cells = read(path)
 
@@ -74,6 +76,9 @@ def report(
     with TemporaryDirectory() as scratch:
         folder = path.parent if notebook else Path(scratch)
         run(cells, path, folder, env, own=bool(notebook), progress=progress)
+        if "wb-provenance" not in str([cell.get("outputs") for cell in cells.cells]):
+            closing = plots.report.provenance(provenance.inputs(path, role="Notebook"))
+            cells.cells.append(new_raw_cell(closing.data, metadata={"format": "text/html"}))
         private = [folder, *(file.parent for file in files), shipped("notebooks").parent]
         page = page_of(cells, path, private, code=bool(notebook))
     with atomic(output, "report") as file:
@@ -98,14 +103,6 @@ def _absolute(name: Name) -> str:
     return os.path.abspath(os.path.expanduser(name))  # noqa: PTH100, PTH111 (links keep their names)
 
 
-def _is_study(name: Name) -> bool:
-    """Whether this is a folder of videos, and not one clip or a folder of photos."""
-    folder = Path(_absolute(name))
-    if not os.path.isdir(folder):  # noqa: PTH112 (pathlib's raises on a name that is too long)
-        return False
-    return any(map(is_video, folder.glob("[!.]*"))) or not list_pictures(folder)
-
-
 def _check_inputs(
     inputs: Sequence[Name], study: bool, labels: Name | None, point: Point | None
 ) -> None:
@@ -113,7 +110,8 @@ def _check_inputs(
     if study and point:
         raise InputError("--point picks a person in one clip, and a study takes all; leave it out")
     if study:
-        labelled_videos(list(inputs), labels)
+        with warnings.catch_warnings(action="ignore"):  # The page has them.
+            labelled_videos(list(inputs), labels)
     elif inputs:
         with open_clip(inputs[0]) as clip:
             if labels:

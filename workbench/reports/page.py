@@ -1,16 +1,18 @@
 """A notebook that has been run, as one HTML page that needs no network and runs no script."""
 
-import mimetypes
 import re
 import warnings
 from base64 import b64encode
 from collections.abc import Sequence
 from html import escape, unescape
+from mimetypes import guess_type
 from pathlib import Path
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, unquote
 from xml.etree.ElementTree import tostring
 
 from bs4 import BeautifulSoup, Tag
+from jinja2 import pass_context
+from jinja2.runtime import Context
 from latex2mathml.converter import convert_to_element
 from nbconvert import HTMLExporter
 from nbconvert.filters.markdown_mistune import InvalidNotebook, IPythonRenderer, MarkdownWithMath
@@ -80,7 +82,6 @@ def page_of(notebook: NotebookNode, path: Path, private: Sequence[Path], code: b
     notebook.metadata.pop("widgets", None)
     notebook.cells = [c for c in notebook.cells if "remove-cell" not in c.metadata.get("tags", [])]
     for cell in notebook.cells:
-        _attach(cell)
         if cell.cell_type == "code":
             folded = cell.metadata.get("jupyter", {}).get("source_hidden")
             cell.metadata["transient"] = {"remove_source": folded or not code or not cell.source}
@@ -89,8 +90,16 @@ def page_of(notebook: NotebookNode, path: Path, private: Sequence[Path], code: b
     exporter = HTMLExporter(
         raw_template=TEMPLATE, exclude_input_prompt=True, exclude_output_prompt=True
     )
-    markdown = MarkdownWithMath(Typesetter(escape=False, anchor_link_text=" "))
-    exporter.register_filter("markdown2html", markdown.render)
+
+    @pass_context
+    def markdown(context: Context, source: str) -> str:
+        """nbconvert's own filter, which takes in pasted pictures, but with MathML."""
+        pasted = context.get("cell", {}).get("attachments", {})
+        pasted |= {quote(name): forms for name, forms in pasted.items()}
+        renderer = Typesetter(escape=False, attachments=pasted, anchor_link_text=" ")
+        return MarkdownWithMath(renderer).render(source)
+
+    exporter.register_filter("markdown2html", markdown)
     try:
         page = BeautifulSoup(exporter.from_notebook_node(notebook)[0], "html.parser")
     except InvalidNotebook as error:
@@ -102,16 +111,6 @@ def page_of(notebook: NotebookNode, path: Path, private: Sequence[Path], code: b
     for picture in page.select("img"):
         picture["alt"] = without_folders(str(picture["alt"]), private)
     return str(page)
-
-
-def _attach(cell: NotebookNode) -> None:
-    """Write the pictures that were pasted into a Markdown cell into its text."""
-    for name, forms in cell.get("attachments", {}).items():
-        for kind, content in forms.items():
-            written = rf"attachment:({re.escape(name)}|{re.escape(quote(name))})(?![\w.])"
-            cell.source = re.sub(
-                written, f"data:{kind};base64,{''.join(content.split())}", cell.source
-            )
 
 
 def _settle(output: NotebookNode) -> bool:
@@ -144,7 +143,7 @@ def _picture(kind: str, content: str, about: dict) -> str:
 
 
 def _stand_alone(page: BeautifulSoup, path: Path) -> None:
-    """Take in the pictures that are files, and take out whatever needs another file or a script."""
+    """Take out whatever needs another file or a script."""
     for element in page.select("script, link, iframe"):
         element.decompose()
     for link in page.select("a[href]"):
@@ -155,18 +154,14 @@ def _stand_alone(page: BeautifulSoup, path: Path) -> None:
         place = heading.get_text().strip() if heading else path.stem
         if picture["alt"] in ("", "No description has been provided for this image"):  # nbconvert's
             picture["alt"] = f"A picture in the section {place}"
-        if not (address := str(picture["src"])).startswith("data:"):
-            _embed(picture, address, path)
+        if (address := str(picture["src"])).startswith("data:"):
+            continue
+        file, kind = path.parent / unquote(address), str(guess_type(address)[0])
+        if kind.startswith("image/") and file.is_file():
+            picture["src"] = f"data:{kind};base64,{b64encode(file.read_bytes()).decode()}"
+        else:
+            remedy = "save it beside the notebook, and give its name"
+            warnings.warn(f"{path.name}: the picture {address} is left out; {remedy}", stacklevel=1)
+            picture.replace_with(f"[{picture['alt']}]")
     first = page.find("h1")
     page.select("title")[0].string = first.get_text().strip() if first else path.stem
-
-
-def _embed(picture: Tag, address: str, notebook: Path) -> None:
-    file = notebook.parent / unquote(urlsplit(address).path)
-    kind = mimetypes.guess_type(file)[0] or ""
-    if "://" not in address and kind.startswith("image/") and file.is_file():
-        picture["src"] = f"data:{kind};base64,{b64encode(file.read_bytes()).decode()}"
-    else:
-        remedy = "save it beside the notebook, and give its name"
-        warnings.warn(f"{notebook.name}: the picture {address} is left out; {remedy}", stacklevel=1)
-        picture.replace_with(f"[{picture['alt']}]")

@@ -1,24 +1,21 @@
 """Cut a clip's trajectories into windows, factorize each, and judge it."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.rotation.factorization import Body, Factorization, measurement_matrix, plane_angle
+from workbench.errors.settings import name_of
+from workbench.rotation.depth import Body
+from workbench.rotation.factorization import Factorization, measurement_matrix, plane_angle
 from workbench.rotation.klt import Trajectories
-from workbench.rotation.outliers import LEAST_POINTS, name_of
+from workbench.rotation.outliers import LEAST_POINTS
 
 STEP = 0.004  # a frame counts as moving once points have moved this share of the foreground
 LEAST_TURN = 8.0  # degrees; in a smaller turn, depth and angle cannot be told apart
 WIDEST_TURN = 55.0  # degrees; in a wider turn, too few points stay in sight
-GOOD_CONFIDENCE = 0.6
 LEAST_BULGE = 0.1  # with a closer vote, nobody knows which way the head turned
-# Windows to try in turn: length as a share of the usual, and how much of it lies behind.
-CHOICES = [(1, 0), (0.6, 0), (1, 0.5), (0.35, 0), (2, 0), (0.2, 0), (2, 0.5), (0.1, 0), (0.06, 0)]
-CHOICES += [(4, 0), (4, 0.5), (10, 0), (10, 0.5), (40, 0)]
 
 
 @dataclass(frozen=True)
@@ -78,30 +75,6 @@ def fixed_windows(trajectories: Trajectories, length: int, solve: Solver) -> Ite
         yield solve(frames[start : start + length])
 
 
-def adaptive_windows(trajectories: Trajectories, length: int, solve: Solver) -> Iterator[Window]:
-    """Ours: `length` frames in which the head moves, if they can be trusted.
-
-    Otherwise it is the best of some shorter windows, for a fast turn that loses its points, and
-    longer ones, for a slow turn.
-    """
-    moving = _moving_frames(trajectories)
-    done, last = 0, len(moving) - 1
-    while done < last:
-        tried: dict[range, Window] = {}
-        for share, back in CHOICES:
-            span = max(2, round(share * length) - 1)
-            end = min(done + span - int(back * span), last)
-            final = moving[end] if end < last else still_until(trajectories, moving[end])
-            frames = range(moving[max(end - span, 0)], final + 1)
-            if frames not in tried:
-                tried[frames] = solve(frames)
-            if tried[frames].confidence > GOOD_CONFIDENCE:
-                break
-        best = max(tried.values(), key=lambda window: (window.confidence, window.body is not None))
-        yield best
-        done = bisect_right(moving, best.frames[-1]) - 1
-
-
 def first_seen(trajectories: Trajectories) -> int:
     """The first frame that has points enough, or the clip's length if none has."""
     seen = (frame for frame, ids in enumerate(trajectories.ids) if len(ids) >= LEAST_POINTS)
@@ -116,18 +89,6 @@ def still_until(trajectories: Trajectories, start: int, share: float = 0.8) -> i
         if still.sum() <= share * len(trajectories.ids[start]):
             return frame - 1
     return len(trajectories) - 1
-
-
-def _moving_frames(trajectories: Trajectories) -> list[int]:
-    """The first frame with points, and each by which they have moved a step, until all are lost."""
-    moving: list[int] = []
-    frame = first_seen(trajectories)
-    while frame < len(trajectories):
-        if moving and len(trajectories.through([moving[-1], frame])[0]) < LEAST_POINTS:
-            break
-        moving.append(frame)
-        frame = still_until(trajectories, frame) + 1
-    return moving
 
 
 def key_frames(points: np.ndarray, count: int) -> np.ndarray:
@@ -197,3 +158,9 @@ def _depth_agreement(trajectories: Trajectories, before: Window, after: Window) 
     shape = np.linalg.lstsq(np.vstack(back[first:, :2]), measurement_matrix(points[:, there]))[0]
     N = after.rotations[after.frames.index(before.frames[-1]), 2]
     return float(np.corrcoef(shape[2], after.body.shape[here] @ N)[0, 1])
+
+
+def carry_on(rotations: np.ndarray, frames: range, local: np.ndarray) -> None:
+    """Carry `rotations` on through a window, from the last of its frames that is known."""
+    link = np.flatnonzero(np.isfinite(rotations[frames, 0, 0]))[-1]
+    rotations[frames[link + 1 :]] = local[link + 1 :] @ local[link].T @ rotations[frames[link]]

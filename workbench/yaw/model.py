@@ -1,69 +1,41 @@
 """Paper A's stages joined: crop, sample, templates, Kalman filter, RBFN, running average."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass, field, fields, replace
-from functools import lru_cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
 
 import numpy as np
 
-from workbench.datasets import Views
-from workbench.errors import InputError, check_changes
-from workbench.heads.boxes import Box, Head
-from workbench.heads.edges import edge_box, edge_crop
-from workbench.yaw import kalman, saving, stages, templates
+from workbench.errors import InputError
+from workbench.yaw.boxes import Head
+from workbench.yaw.edges import edge_box
+from workbench.yaw.filtering import FrameModel, settings_of
 from workbench.yaw.rbfn import RBFN
-from workbench.yaw.templates import correlation, unit_length
+from workbench.yaw.stages import grey_pixels
+from workbench.yaw.templates import (
+    ANGLES,
+    correlate,
+    correlation,
+    mean_templates,
+    response_noise,
+    unit_length,
+    weakest_response,
+)
 from workbench.yaw.whitening import fit_whitening, whitened
 
-WIDEST = 120.0  # degrees; an answer beyond this is the RBFN extrapolating, not a head's angle
-
-STAGES = (*saving.STAGES, "make_templates", "regressor")
 REMAKING = {"sample", "make_templates", "similarity", "resolution", "angles", "whiten"}
-LIMITS = {  # of the settings that are numbers
-    "resolution": (2, 512),
-    "bases": (1, 10_000),
-    "spread": (1e-6, 1e6),
-    "ridge": (0.0, 1e6),
-    "seed": (0, 2**32),
-    "eta": (1e-30, 1e6),
-    "beta": (0.0, 0.9999),
-    "zero": (-180.0, 180.0),
-    "weakest": (-np.inf, np.inf),
-}
+SHAPE = ["bases", "spread", "ridge", "seed"]  # the settings that belong to the RBFN
 
 
-class Filtered(NamedTuple):
-    """A recording at each stage of the filtering."""
+class Pictures(Protocol):
+    """Labelled pictures, such as `datasets.views()`."""
 
-    raw: np.ndarray  # (n,) the yaw with neither filter
-    responses: np.ndarray  # (n, k) scaled to unit length, then Kalman filtered
-    predicted: np.ndarray  # (n,) the regressor's yaw for those
-    yaw: np.ndarray  # (n,) after the running average
+    @property
+    def images(self) -> list[np.ndarray]: ...
 
-
-def trusted(responses: np.ndarray, raw: np.ndarray) -> np.ndarray:
-    """What the first filter is given: responses of unit length, and NaN where `raw` is."""
-    return np.where(np.isnan(raw)[:, None], np.nan, unit_length(responses))
-
-
-def groups(keys: Iterable[Hashable]) -> list[list[int]]:
-    """The places of equal keys.
-
-    >>> groups("abab")
-    [[0, 2], [1, 3]]
-    """
-    places: dict[Hashable, list[int]] = {}
-    for place, key in enumerate(keys):
-        places.setdefault(key, []).append(place)
-    return list(places.values())
-
-
-def with_same_gaps(traces: np.ndarray) -> list[list[int]]:
-    """The rows of traces (m, n), grouped by where they are NaN."""
-    return groups(map(np.ndarray.tobytes, np.isnan(traces)))
+    @property
+    def yaw(self) -> np.ndarray: ...
 
 
 def _unfitted() -> np.ndarray:
@@ -71,44 +43,32 @@ def _unfitted() -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class YawModel:
-    """A choice of stages, their settings, and what was fitted. The defaults are paper A's.
+class YawModel(FrameModel):
+    """A choice of paper A's stages, their settings, and what was fitted.
 
     `fit` and `tuned` return a changed copy.
+
+    >>> YawModel().tuned(eta=1e-5, spread=0.3).spread
+    0.3
     """
 
-    crop: stages.Crop = edge_crop
-    sample: stages.Sample = stages.grey_pixels
-    make_templates: stages.MakeTemplates = templates.mean_templates
-    similarity: stages.Similarity = correlation
-    filter: stages.Filter = kalman.kalman_filter
+    SWITCHES = FrameModel.SWITCHES | {"weakest": "keeps_weakest"}
+
+    sample: Callable = grey_pixels  # (RGB picture, Head) -> an array of a fixed shape
+    make_templates: Callable = mean_templates  # (samples, yaw, angles) -> a template an angle
+    similarity: Callable = correlation  # (sample, template) -> a number, higher if alike
     regressor: Any = field(default_factory=RBFN)  # anything with fit(x, yaw) and predict(x)
-    angle_filter: stages.Filter = kalman.running_average
-
-    angles: np.ndarray = field(default_factory=lambda: np.array(templates.ANGLES))  # of templates
-    resolution: int = 24
+    angles: np.ndarray = field(default_factory=lambda: np.array(ANGLES))  # of the templates
+    resolution: int = 24  # pixels on a sample's side
     whiten: bool = False  # whether samples and templates are whitened before they are compared
-    eta: float = kalman.ETA
-    beta: float = kalman.BETA
-    kalman: bool = True  # whether `filter` runs
-    average: bool = True  # whether `angle_filter` runs
-    causal: bool = True  # False also uses the future, and does not lag
-    zero: float = 0.0  # degrees taken off every yaw, for a camera that stands to one side
-
-    templates: np.ndarray = _unfitted()  # (k, *a sample's shape)
-    mean_sample: np.ndarray = _unfitted()  # (d,) and
-    whitening: np.ndarray = _unfitted()  # (d, d), from `fit_whitening`
-    train_responses: np.ndarray = _unfitted()  # (n, k), to fit another regressor to
-    train_yaw: np.ndarray = _unfitted()  # (n,) degrees
-    R: np.ndarray = _unfitted()  # (k, k), the noise of the unit-length responses
     weakest: float = -np.inf  # a sample whose best response is under this is no head
     keeps_weakest: bool = False  # whether that was chosen, so that `fit` must leave it
-    views: Views | None = None  # what the templates can be made from again; not saved
 
-    def __repr__(self) -> str:
-        used = [self.crop, self.sample, self.similarity, self.regressor, *self._filters()]
-        names = [getattr(stage, "__name__", type(stage).__name__) for stage in used]
-        return f"<YawModel: {', '.join(names)}>"
+    templates: np.ndarray = _unfitted()  # (k, *a sample's shape)
+    whitening: tuple = ()  # from `fit_whitening`
+    train_responses: np.ndarray = _unfitted()  # (n, k), to fit another regressor to
+    train_yaw: np.ndarray = _unfitted()  # (n,) degrees
+    views: Pictures | None = None  # what the templates can be made from again
 
     @property
     def bases(self) -> int:
@@ -120,15 +80,9 @@ class YawModel:
 
     @property
     def tunable(self) -> list[str]:
-        """The names that `tuned` takes: those that would change this model's answers."""
-        used = [self.sample, *self._filters()]
-        asked = [name for stage in used for name in stages.settings_of(stage) if name != "R"]
-        shape = ["bases", "spread", "ridge", "seed"] if isinstance(self.regressor, RBFN) else []
-        always = ["angles", "whiten", "kalman", "average", "zero", "weakest"]
-        return list(dict.fromkeys([*STAGES, *shape, *asked, *always]))
-
-    def _filters(self) -> list[stages.Filter]:
-        return [self.filter] * self.kalman + [self.angle_filter] * self.average
+        stages = ["sample", *settings_of(self.sample), "make_templates", "angles", "whiten"]
+        shape = SHAPE * isinstance(self.regressor, RBFN)
+        return [*stages, "similarity", "weakest", "regressor", *shape, *super().tunable]
 
     def fit(self, samples: np.ndarray, yaw: np.ndarray) -> "YawModel":
         """Fit the templates, the regressor and R to samples (n, ...) and their yaw (n,).
@@ -142,25 +96,18 @@ class YawModel:
         made = np.asarray(self.make_templates(samples, yaw, self.angles), float)
         if made.shape != (len(self.angles), *samples.shape[1:]) or not np.isfinite(made).all():
             raise InputError("make_templates must return a template for each angle, with no NaN")
-        model = replace(self, templates=made)
-        if self.whiten:
-            mean, matrix = fit_whitening(samples, yaw)
-            model = replace(model, mean_sample=mean, whitening=matrix)
+        whitening = fit_whitening(samples, yaw) if self.whiten else ()
+        model = replace(self, templates=made, whitening=whitening, views=None)
         responses = model.respond(samples)
-        correlated = self.similarity is correlation  # another similarity has a scale of its own
-        weakest = templates.weakest_response(responses) if correlated else -np.inf
-        return replace(
-            model.fit_regressor(responses, yaw),
-            R=templates.response_noise(unit_length(responses), yaw),
-            weakest=self.weakest if self.keeps_weakest else weakest,
-            views=None,
-        )
+        if not self.keeps_weakest:  # Another similarity has a scale of its own.
+            weakest = weakest_response(responses) if self.similarity is correlation else -np.inf
+            model = replace(model, weakest=weakest)
+        R = response_noise(unit_length(responses), yaw)
+        return replace(model, R=R).fit_regressor(responses, yaw)
 
-    def fit_views(self, views: Views) -> "YawModel":
+    def fit_views(self, views: Pictures) -> "YawModel":
         """`fit` to labelled pictures, through this model's own crop and sample."""
-        own = self.crop in stages.OWN.values()  # a user's crop may not give the same heads again
-        heads = _heads_in(views, self.crop) if own else None
-        return replace(self.fit(self.samples(views.images, heads), views.yaw), views=views)
+        return replace(self.fit(self.samples(views.images), views.yaw), views=views)
 
     def fit_regressor(self, responses: np.ndarray, yaw: np.ndarray) -> "YawModel":
         """Fit the regressor alone, to responses (n, k) and their yaw (n,)."""
@@ -168,182 +115,88 @@ class YawModel:
         regressor.fit(unit_length(responses), yaw)
         return replace(self, regressor=regressor, train_responses=responses, train_yaw=yaw)
 
-    def tuned(self, **changes: Any) -> "YawModel":
-        """Copy the model with other settings or stages, fitting again only what they change.
-
-        >>> YawModel().tuned(eta=1e-5, average=False)
-        <YawModel: edge_crop, grey_pixels, correlation, RBFN, kalman_filter>
-        """
-        self._check(changes)
-        switches = {"filter": "kalman", "angle_filter": "average", "weakest": "keeps_weakest"}
-        own: dict[str, Any] = {switches[name]: True for name in changes if name in switches}
-        own |= {f.name: changes[f.name] for f in fields(self) if f.name in changes}
-        own["angles"] = np.array(changes.get("angles", self.angles), float)
-        model = replace(self, **own)
-        if idle := [name for name in changes if name not in model.tunable]:
-            raise InputError(
-                f"{idle[0]} would have no effect on {model}; switch its stage on, "
-                f"or choose from {', '.join(model.tunable)}"
-            )
-        if shape := {name: value for name, value in changes.items() if name not in own}:
-            model = replace(model, regressor=replace(model.regressor, **shape))
-        return model._fitted_again(set(changes)) if len(self.templates) else model
-
-    def _check(self, changes: dict[str, Any]) -> None:
-        now = {name: getattr(self, name, None) for name in [*self.tunable, *LIMITS, "causal"]}
-        check_changes(now, changes, LIMITS)
-        regressor = changes.get("regressor", self.regressor)
+    def following(self, changes: dict[str, Any]) -> "YawModel":
+        regressor, angles = self.regressor, np.asarray(self.angles)
         if not (hasattr(regressor, "fit") and hasattr(regressor, "predict")):
             raise InputError(f"{regressor!r:.40} is no regressor; give one with fit and predict")
-        angles = np.asarray(changes.get("angles", self.angles))
         if angles.ndim != 1 or len(angles) < 2 or angles.dtype.kind not in "if":
             raise InputError(f"angles={angles!r:.40} is no list of angles; give two or more")
-
-    def _fitted_again(self, changed: set[str]) -> "YawModel":
-        if remade := changed & REMAKING:
+        if shape := {name: changes[name] for name in changes if name in SHAPE}:
+            regressor = replace(regressor, **shape)
+        model = replace(self, regressor=regressor, angles=angles.astype(float))
+        if not len(self.templates):
+            return model
+        if remade := REMAKING & changes.keys():
             if self.views is None:
                 raise InputError(
                     f"a new {min(remade)} needs new templates, and this model has not kept its "
                     "pictures; pass YawModel().tuned(...) to wb.train as model=, with your labels"
                 )
-            return self.fit_views(self.views)
-        if changed & {"regressor", "bases", "seed"}:
-            return self.fit_regressor(self.train_responses, self.train_yaw)
-        if changed & {"spread", "ridge"}:  # `tuned` has made this model its own copy of the RBFN
-            self.regressor.fit_weights(unit_length(self.train_responses), self.train_yaw)
-        return self
+            return model.fit_views(self.views)
+        if {"regressor", "bases", "seed"} & changes.keys():
+            return model.fit_regressor(self.train_responses, self.train_yaw)
+        if shape:  # The centres stay.
+            regressor.fit_weights(unit_length(self.train_responses), self.train_yaw)
+        return model
 
-    def find(self, image: np.ndarray) -> Head | None:
-        """The head that the crop finds in one picture."""
-        found = self.crop(image)
-        if found is None or isinstance(found, Head):
-            return found
-        if np.shape(found) != (3,):
-            raise InputError(f"the crop gave {found!r:.60}; return the head's x, y, size, or None")
-        return Head(Box(*map(float, found))) if np.isfinite(found).all() else None
-
-    def samples(self, images: Iterable[np.ndarray], heads: list | None = None) -> np.ndarray:
-        """The sample (n, ...) of each picture's head, found here if not given; NaN with no head."""
-        samples = []
-        for number, image in enumerate(images):
-            head = self.find(image) if heads is None else heads[number]
-            samples.append(self.call(self.sample, image, head) if head else np.nan)
-        return np.array(np.broadcast_arrays(*samples), float)
+    def sample_of(self, image: np.ndarray, head: Head) -> np.ndarray:
+        return self.call(self.sample, image, head)
 
     def respond(self, samples: np.ndarray) -> np.ndarray:
         """The templates' responses (n, k) to samples (n, ...)."""
-        known = self.templates
-        if self.whiten:
-            samples = whitened(samples, self.mean_sample, self.whitening)
-            known = whitened(known, self.mean_sample, self.whitening)
+        templates = self.templates
+        if self.whitening:
+            samples, templates = (whitened(each, *self.whitening) for each in (samples, templates))
         if self.similarity is correlation:  # every pair in one matrix product
-            return templates.correlate(samples, known)
-        responses = np.full((len(samples), len(self.templates)), np.nan)
+            return correlate(samples, templates)
+        responses = np.full((len(samples), len(templates)), np.nan)
         for row, sample in zip(responses, np.asarray(samples, float), strict=True):
             if np.isfinite(sample).all():
-                row[:] = [self.similarity(sample, template) for template in known]
+                row[:] = [self.similarity(sample, template) for template in templates]
         return responses
 
-    def predict(self, responses: np.ndarray) -> np.ndarray:
-        """The regressor's yaw in degrees (n,) for responses (n, k), however wild."""
-        yaw = np.full(len(responses), np.nan)
-        known = np.isfinite(responses[:, 0])
+    def predict(self, readings: np.ndarray) -> np.ndarray:
+        yaw = np.full(len(readings), np.nan)
+        known = np.isfinite(readings[:, 0])
         if known.any():
-            x = unit_length(responses).compress(known, axis=0)
-            yaw[known] = np.ravel(self.regressor.predict(x))
+            yaw[known] = np.ravel(self.regressor.predict(unit_length(readings[known])))
         return yaw - self.zero
 
-    def read(self, responses: np.ndarray) -> np.ndarray:
-        """`predict`, but NaN where the responses are like no head's: the paper's closing idea."""
-        like_a_head = responses.max(axis=1) >= self.weakest
-        return self.possible(np.where(like_a_head, self.predict(responses), np.nan))
+    def read(self, readings: np.ndarray) -> np.ndarray:
+        """Also NaN where the responses are like no head's, which is the paper's closing idea."""
+        return np.where(readings.max(axis=1) >= self.weakest, super().read(readings), np.nan)
 
-    def possible(self, yaw: np.ndarray) -> np.ndarray:
-        """The yaw, but NaN where no head could turn so far."""
-        return np.where(np.abs(yaw + self.zero) <= WIDEST, yaw, np.nan)
+    def filter_input(self, readings: np.ndarray) -> np.ndarray:
+        return unit_length(readings)
 
-    def filtered(self, responses: np.ndarray, times: np.ndarray) -> Filtered:
-        """Run a recording's responses (n, k), at times (n,) in seconds, through both filters."""
-        raw = self.read(responses)
-        smooth = self.smoothed(trusted(responses, raw), times)
-        predicted = self.possible(self.predict(smooth))
-        return Filtered(raw, smooth, predicted, self.averaged(predicted[None], times)[0])
+    def filter_output(self, smooth: np.ndarray) -> np.ndarray:
+        return self.predict(smooth)[:, None]
 
-    def smoothed(self, responses: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """Responses (n, k) after the first filter, if it is on."""
-        return self.run(self.filter, responses, times) if self.kalman else responses
+    def confidence(self, head: Head, readings: np.ndarray) -> np.ndarray:
+        return readings.max(axis=1).clip(0, 1)
 
-    def averaged(self, traces: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """Each of some traces (m, n) after the second filter, if it is on."""
-        if not self.average:
-            return traces
-        at_once = self.angle_filter is kalman.running_average  # a user's takes one trace
-        averaged = np.empty(traces.shape)
-        for rows in with_same_gaps(traces) if at_once else range(len(traces)):
-            averaged[rows] = self.run(self.angle_filter, traces[rows].T, times).T
-        return averaged
+    def typical(self, yaw: np.ndarray) -> np.ndarray:
+        """On a straight line through the frontal half of the training responses, and strong."""
+        frontal = np.abs(self.train_yaw) <= np.median(np.abs(self.train_yaw))
+        slopes, levels = np.polyfit(self.train_yaw[frontal], self.train_responses[frontal], 1)
+        responses = levels + np.outer(yaw, slopes)
+        return responses / responses.max(axis=1, keepdims=True)
 
-    def run(self, stage: stages.Filter, values: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """Pass a filter a copy of the frames that have values. The others stay NaN."""
+    def recalibrated(self, correct: Callable[[np.ndarray], np.ndarray]) -> "YawModel":
+        return self.fit_regressor(self.train_responses, correct(self.train_yaw))
 
-        def checked(values: np.ndarray, times: np.ndarray) -> np.ndarray:
-            filtered = np.asarray(self.call(stage, values.copy("K"), times.copy()), float)
-            if filtered.shape != values.shape:
-                raise InputError(f"{stages.written(stage)} must return the shape that it is given")
-            return filtered
+    def responds_like(self, other: Any) -> bool:
+        stages = "sample", "similarity", "whiten"
+        return (
+            super().responds_like(other)
+            and all(getattr(self, name) == getattr(other, name) for name in stages)
+            and np.array_equal(self.templates, other.templates)
+        )
 
-        return kalman.skipping_gaps(checked, values, times)
-
-    def call(self, stage: Callable, *arguments: Any) -> Any:
-        """Call a stage, adding the settings that it names."""
-        settings = {name: getattr(self, name) for name in stages.settings_of(stage)}
-        return stage(*arguments, **settings)
-
-    def responds_like(self, other: "YawModel") -> bool:
-        """Whether the two give any picture the same responses."""
-        shared = "crop", "sample", "similarity", "whiten"
-        same = all(getattr(self, name) == getattr(other, name) for name in shared)
-        return same and np.array_equal(self.templates, other.templates)
-
-    def save(self, path: str | Path) -> None:
-        """Write the model to a .npz file. A stage of your own cannot be saved."""
-        if not len(self.templates):
-            raise InputError(f"{path}: this model is not fitted yet; save the model of its track")
-        unsaved = ("make_templates", "views")  # the templates that they gave are saved
-        saving.write(path, {name: v for name, v in vars(self).items() if name not in unsaved})
-
-    @classmethod
-    def load(cls, path: str | Path) -> "YawModel":
-        """Read a file that `save` wrote, in this release or an earlier one."""
-        try:
-            model = cls(**saving.read(path))
-            model.filtered(model.respond(model.templates), np.arange(len(model.angles)))
-        except InputError:
-            raise
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror or error}; check the path") from error
-        except Exception as error:  # zip, zlib, NumPy and JSON each fail in their own ways
-            raise InputError(
-                f"{path}: damaged, or not a yaw model; make one with `workbench train`"
-            ) from error
-        return model
-
-
-@lru_cache(2)
-def _heads_in(views: Views, crop: stages.Crop) -> list[Head | None]:
-    """Finding the heads is the slow part of fitting, and a sweep fits many times."""
-    return list(map(YawModel(crop=crop).find, views.images))
+    def stored(self) -> dict[str, object]:
+        """Of the pictures and `make_templates`, only the templates that they gave are stored."""
+        return vars(self) | {"views": None, "make_templates": mean_templates}
 
 
 # Paper A exactly as published: no ridge, and no test of the wall or of how like a head it sees.
 PAPER = YawModel(crop=edge_box).tuned(ridge=0.0, weakest=-np.inf)
-
-# The default method, unfitted.
-ROBUST = YawModel(
-    crop=stages.head_finder,
-    sample=stages.network_features,
-    filter=kalman.adaptive_filter,
-    eta=1e-3,
-    average=False,
-    causal=False,
-)

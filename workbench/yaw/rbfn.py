@@ -68,8 +68,4 @@ class RBFN:
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         """Yaw in degrees (n,) for unit responses (n, k)."""
-        yaw = np.empty(len(x))
-        for start in range(0, len(x), 1000):  # so many at a time fit in the processor's cache
-            block = slice(start, start + 1000)
-            yaw[block] = gaussians(x[block], self.centres, self.spread) @ self.weights
-        return yaw
+        return gaussians(x, self.centres, self.spread) @ self.weights

@@ -3,102 +3,85 @@
 Given one trace (n,), a score is a number. Given several (m, n), it is an array (m,).
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from workbench.yaw.family import Family
-from workbench.yaw.model import YawModel, groups, with_same_gaps
-from workbench.yaw.templates import unit_length
+from workbench.yaw.filtering import FrameModel
 
-COARSE = np.linspace(-1, 1, 21)  # the delays that `lag` tries first, in seconds
-FINE = np.linspace(-0.06, 0.06, 25)  # and then about the best of those
-
-
-def _errors(yaw: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    apart = np.asarray(yaw, float) - np.asarray(truth)
-    beyond = np.abs(apart) > 180  # a roll of 179 is beside one of -179
-    apart[beyond] = (apart[beyond] + 180) % 360 - 180
-    return apart
+DELAYS = np.linspace(-1, 1, 81)  # seconds, that `lag` tries
+SHAKE_SWING = 10  # degrees each way, of the made-up shake
 
 
-def _plain(scores: np.ndarray) -> Any:
-    return scores if np.ndim(scores) else float(scores)
+def _errors(yaw: ArrayLike, truth: ArrayLike) -> np.ndarray:
+    apart = np.atleast_1d(np.subtract(np.asarray(yaw), np.asarray(truth), dtype=float))
+    return apart - 360 * np.round(apart / 360)  # a roll of 179 is beside one of -179
 
 
-def mean_error(yaw: np.ndarray, truth: np.ndarray) -> Any:
+def mean_error(yaw: ArrayLike, truth: ArrayLike) -> Any:
     """Mean absolute error in degrees."""
-    errors = np.abs(_errors(np.atleast_1d(yaw), truth))
+    errors = np.abs(_errors(yaw, truth))
     known = ~np.isnan(errors)
     with np.errstate(invalid="ignore"):  # With no frame known, 0 / 0 is NaN.
-        return _plain(errors.sum(axis=-1, where=known) / known.sum(axis=-1))
+        return errors.sum(axis=-1, where=known) / known.sum(axis=-1)
 
 
-def jitter(yaw: np.ndarray, truth: np.ndarray) -> Any:
+def jitter(yaw: ArrayLike, truth: ArrayLike) -> Any:
     """Median absolute second difference of the error, in degrees."""
-    zigzags = np.abs(np.diff(_errors(yaw, truth), 2))
-    if not zigzags.size:
-        return _plain(np.full(zigzags.shape[:-1], np.nan))
+    steps = np.diff(_errors(yaw, truth), prepend=np.nan, append=np.nan)
+    zigzags = np.abs(np.diff(steps, prepend=np.nan))
     zigzags.sort()  # NaN goes last. This is much quicker than np.nanmedian.
     count = np.isfinite(zigzags).sum(axis=-1, keepdims=True)
-    middle = np.take_along_axis(zigzags, (count - [1, 0]) // 2, axis=-1)
-    return _plain(middle.mean(axis=-1))
+    return np.take_along_axis(zigzags, (count - [1, 0]) // 2, axis=-1).mean(axis=-1)
 
 
 def lag(yaw: np.ndarray, truth: np.ndarray, times: np.ndarray) -> Any:
     """The delay in seconds, up to 1 either way, at which the truth correlates best with yaw."""
-    traces = np.atleast_2d(yaw)
-    lags = np.full(len(traces), np.nan)
-    for rows in with_same_gaps(traces):
-        both = ~np.isnan(traces[rows[0]] + truth)
-        if both.sum() >= 3 and np.ptp(truth[both]):
-            lags[rows] = _lags(traces[rows].compress(both, axis=1), truth[both], times[both])
-    return _plain(lags.reshape(np.shape(yaw)[:-1]))
-
-
-def _lags(traces: np.ndarray, truth: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """`lag` for traces (m, n) that have no gaps."""
-
-    def best(traces: np.ndarray, delays: np.ndarray) -> np.ndarray:
-        delayed = np.interp(times - delays[:, None], times, truth)
-        moving = np.ptp(delayed, axis=1) > 0
+    labelled, both = np.isfinite(truth), np.isfinite(yaw + truth)
+    if not labelled.any():
+        return mean_error(yaw, truth)  # NaN, in the right shape
+    delayed = np.interp(times - DELAYS[:, None], times[labelled], truth[labelled]).T
+    count, known = both.sum(axis=-1, keepdims=True), np.where(both, yaw, 0)
+    with np.errstate(all="ignore"):
+        centred = both * (known - known.sum(axis=-1, keepdims=True) / count)
+        variation = both @ delayed**2 - (both @ delayed) ** 2 / count
         # These are the correlations, each times its trace's own deviation.
-        likeness = traces @ unit_length(delayed - delayed.mean(axis=1, keepdims=True)).T
-        return delays[np.where(moving, likeness, -np.inf).argmax(axis=1)]
-
-    lags = best(traces, COARSE)
-    for rows in groups(lags.tolist()):
-        lags[rows] = best(traces[rows], lags[rows[0]] + FINE)
-    return np.where(np.ptp(traces, axis=1) > 0, lags.round(3) + 0.0, np.nan)
+        likeness = np.where(variation > 1e-6, centred @ delayed / np.sqrt(variation), -np.inf)
+        best = likeness.argmax(axis=-1).clip(1, len(DELAYS) - 2)
+        a, b, c = np.take_along_axis(likeness, best[..., None] + [-1, 0, 1], axis=-1).T
+        between = np.clip((a - c) / (2 * (a - 2 * b + c)), -1, 1)  # the top of their parabola
+    seconds = DELAYS[best] + between * (DELAYS[1] - DELAYS[0])
+    moving = (count.ravel() >= 3) & (np.abs(centred).max(axis=-1) > 1e-9)
+    return np.where(moving, seconds.round(3) + 0.0, np.nan).reshape(best.shape)[()]
 
 
 def share_answered(yaw: np.ndarray, truth: np.ndarray) -> Any:
     """The share of the labelled frames that have an answer."""
     labelled = np.isfinite(truth)
-    return _plain((np.isfinite(yaw) & labelled).sum(axis=-1) / max(labelled.sum(), 1))
+    return (np.isfinite(yaw) & labelled).sum(axis=-1) / max(labelled.sum(), 1)
 
 
-def swing_kept(model: YawModel, hertz: float = 3, fps: float = 30, swing: float = 10) -> float:
-    """The share of a head shake, `swing` degrees each way, that is left after a model's filters.
+def shake(
+    hertz: float = 3, fps: float = 30, swing: float = SHAKE_SWING
+) -> tuple[np.ndarray, np.ndarray]:
+    """The yaw and the times of three seconds of a head shake, `swing` degrees each way."""
+    times = np.arange(round(3 * fps)) / fps
+    return swing * np.sin(2 * np.pi * hertz * times), times
+
+
+def swing_of(yaw: np.ndarray) -> Any:
+    """The range of a `shake`'s yaw (..., n), once a filter has settled and before it ends."""
+    return np.ptp(yaw[..., yaw.shape[-1] // 3 : yaw.shape[-1] * 5 // 6], axis=-1)
+
+
+def swing_kept(
+    model: FrameModel, hertz: float = 3, fps: float = 30, swing: float = SHAKE_SWING
+) -> float:
+    """The share of a `shake` that is left after a model's filters.
 
     Any filter can have a low jitter by ignoring quick movements, so read the two together.
     """
-    return float(swings_kept([model], hertz, fps, swing)[0])
-
-
-def swings_kept(
-    models: Sequence[YawModel], hertz: float = 3, fps: float = 30, swing: float = 10
-) -> np.ndarray:
-    """`swing_kept` for each of some models that were fitted to the same responses."""
-    times = np.arange(round(3 * fps)) / fps
-    shake = swing * np.sin(2 * np.pi * hertz * times)
-    yaw, responses = models[0].train_yaw, models[0].train_responses
-    frontal = np.abs(yaw) <= np.quantile(np.abs(yaw), 0.5)
-    slopes, levels = np.polyfit(yaw[frontal], responses[frontal], 1)
-    shaken = levels + np.outer(shake, slopes)
-    family = Family([replace(model, weakest=-np.inf) for model in models])
-    settled = (times >= 1) & (times < 2.5)
-    before, after = family.read(shaken)[:, settled], family.filtered(shaken, times)[:, settled]
-    return np.ptp(after, axis=1) / np.ptp(before, axis=1)
+    yaw, times = shake(hertz, fps, swing)
+    filtered = model.filtered(model.typical(yaw), times)
+    return swing_of(filtered.yaw) / swing_of(filtered.raw)

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 from workbench.errors import InputError
+from workbench.yaw.filtering import FrameModel
 from workbench.yaw.model import YawModel
 
 BASES_GRID = (4, 6, 8, 12, 16, 20, 24, 32, 40, 48, 64)
@@ -37,9 +38,15 @@ def tune_rbfn(model: YawModel, responses: np.ndarray, truth: np.ndarray) -> YawM
 
     The paper descends the gradient, but a count has none, and the whole map is quick to search.
     """
-    errors = error_map(model, responses, truth)
-    i, j = np.unravel_index(errors.argmin(), errors.shape)
-    return model.tuned(bases=BASES_GRID[i], spread=SPREAD_GRID[j])
+    return least_of(model, error_map(model, responses, truth), BASES_GRID, SPREAD_GRID)
+
+
+def least_of(
+    model: YawModel, errors: np.ndarray, bases: Sequence[int], spreads: Sequence[float]
+) -> YawModel:
+    """The model with the bases and spread of an `error_map`'s least error."""
+    i, j = divmod(int(errors.argmin()), len(spreads))
+    return model.tuned(bases=bases[i], spread=spreads[j])
 
 
 def instability(yaw: np.ndarray, truth: np.ndarray) -> float:
@@ -53,16 +60,19 @@ def instability(yaw: np.ndarray, truth: np.ndarray) -> float:
 
 
 def tune_filters(
-    model: YawModel, responses: np.ndarray, times: np.ndarray, truth: np.ndarray
-) -> YawModel:
-    """Choose eta and beta, where their filters are on, for the least `instability` on the video."""
+    model: FrameModel, responses: np.ndarray, times: np.ndarray, truth: np.ndarray
+) -> FrameModel:
+    """Choose eta and beta, where their filters are on, for the least `instability` on a video.
+
+    Give its track's `readings` (n, k), its times (n,) in seconds and its true yaw (n,).
+    """
     labelled = _labelled(responses, truth)
     ranges = {"eta": LOG_ETA_RANGE, "beta": BETA_RANGE}
     names = [name for name in ranges if name in model.tunable]
     if not names:
         raise InputError(f"{model} has no eta or beta to tune; switch a filter on")
 
-    def with_values(values: np.ndarray) -> YawModel:
+    def with_values(values: np.ndarray) -> FrameModel:
         settings = dict(zip(names, values.tolist(), strict=True))
         if "eta" in settings:
             settings["eta"] = 10 ** settings["eta"]

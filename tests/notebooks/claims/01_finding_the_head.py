@@ -1,6 +1,6 @@
 import numpy as np
 
-assert np.allclose(square_about(edge_points(image)), wb.heads.edges.edge_box(image))
+assert np.allclose(square_about(edge_points(image)), wb.yaw.edges.edge_box(image))
 
 # The threshold hardly matters from 0.2 to 1.5, and one spot spoils the yaw and then ends it.
 for factor in 0.2, 1.5, 1.0:

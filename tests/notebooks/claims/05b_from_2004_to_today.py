@@ -1,9 +1,10 @@
 import numpy as np
 
-from workbench.resources import shipped
+from workbench.media.resources import shipped
 
 # The figures are those of the benchmarks page, and each rung changes what the lesson says it does.
 page = (shipped("notebooks").parent / "docs/benchmarks.md").read_text(encoding="utf-8")
+page = page.partition("| Rung |")[2].partition("\n\n")[0]
 for name, error in biwi.items():
     (line,) = [line for line in page.splitlines() if line.lower().startswith(f"| {name} |")]
     assert line.endswith(f"| {error:.2f}° |")

@@ -6,7 +6,7 @@ move_every_control(follower)
 
 # Our function agrees with OpenCV's, and three steps are enough at the corner of the eye.
 eye = np.float32([places["corner of the eye"]])
-frames = [wb.heads.boxes.to_grey(take.clip[n]) for n in (45, 47)]
+frames = [wb.yaw.boxes.to_grey(take.clip[n]) for n in (45, 47)]
 theirs = cv2.calcOpticalFlowPyrLK(*frames, eye, None, winSize=(15, 15))[0] - eye
 assert abs(follower.shifts[-1] - theirs).max() < 0.3
 assert abs(follower.shifts[3] - follower.shifts[-1]).max() < 0.1

@@ -30,4 +30,4 @@ let_in = []
 for visitor in [name for name in door.visitors if name.startswith(("b13, take", "b17, take"))]:
     door.set(visitor=visitor, removed=True)
     let_in.append(door.match.name or door.match.near_miss)
-assert {"b14", "b18"} == set(let_in)
+assert {"b14", "b18"} == set(let_in) - {None}

@@ -1,7 +1,7 @@
 import nbformat
 import numpy as np
 
-from workbench.resources import shipped
+from workbench.media.resources import shipped
 
 # Each claim's verdict as published, and with our ridge.
 VERDICTS = {

@@ -26,4 +26,4 @@ assert average["jitter (°)"] < median["jitter (°)"]
 brightest = turns.means["error (°)"].idxmin()
 assert turns.refusing[brightest] and not turns.refusing[turns.best_row]
 turns.choose(brightest)
-assert np.isnan(turns.line.get_ydata()[-1]) and np.isfinite(turns.line.get_ydata()[:140]).all()
+assert np.isnan(turns.curve.get_ydata()[-1]) and np.isfinite(turns.curve.get_ydata()[:140]).all()

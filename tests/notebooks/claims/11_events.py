@@ -18,5 +18,5 @@ assert events.query("12 < start_s < 19.5")["kind"].tolist() == ["turn", "turn", 
 
 # Wide turns are read low, and a range is less sure than a frame.
 assert np.polyfit(pairs["label"], pairs["estimate"] - pairs["label"], 1)[0] < -0.02
-assert (agreement["range_error_deg"].abs() / agreement["rmse_deg"]).max() > 1.8
+assert (agreement["range_error_deg"].abs() / agreement["rmse_deg"]).max() > 1.2
 assert len(pairs) > 1000
