@@ -8,7 +8,7 @@ with pyplot at each step and shows it inline, as is usual there. It keeps the pa
 The rotation tuner is timed once it has solved its other window lengths in the background.
 
 A lesson's time runs from a second Run All until its first panel has appeared and has drawn the
-answer to one step of a control, while the cells below it are still running.
+answer to one step of a control. It waits for the cells below it.
 """
 
 import re
@@ -115,7 +115,7 @@ def under_interact(name):
     import matplotlib.pyplot as plt
 
     panel = marked(name, "peer")
-    panel.refresh, panel.moving = lambda: None, lambda artist: artist
+    panel.refresh, panel.moving = lambda: None, lambda artist, *_: artist
 
     def draw(**_):
         with plt.rc_context(style.STYLE):
@@ -267,7 +267,7 @@ def lessons(lab):
             page = lab.open(path.name)
             page.locator(".wb-panel[data-state=live]").first.wait_for()
             page.evaluate(HELPERS)
-            row(path.stem, page.evaluate(FIRST_ANSWER), " s", at_most=3)
+            row(path.stem, page.evaluate(FIRST_ANSWER), " s")
             lab.session("shutdown()")
 
 

@@ -51,10 +51,10 @@ def against_mediapipe(data, peer, scratch):
 
 def against_filterpy(count=100_000):
     model, times = default_model(), np.arange(count) / 30
-    responses = np.resize(model.train_responses, (count, 5))
-    kalman = KalmanFilter(10, 5)
-    kalman.F, kalman.H, kalman.R = np.eye(10) + np.eye(10, k=5), np.eye(5, 10), model.R
-    kalman.x, kalman.Q = np.zeros(10), model.eta * np.diag([0] * 5 + [1] * 5)
+    responses = np.resize(wb.track(wb.datasets.load("room").source).readings, (count, 4))
+    kalman = KalmanFilter(8, 4)
+    kalman.F, kalman.H, kalman.R = np.eye(8) + np.eye(8, k=4), np.eye(4, 8), model.R
+    kalman.x, kalman.Q = np.zeros(8), model.eta * np.diag([0] * 4 + [1] * 4)
     theirs = timeit(lambda: kalman.rts_smoother(*kalman.batch_filter(responses)[:2]), number=1)
     ours = timeit(lambda: model.filtered(responses, times), number=5) / 5
     label = f"Re-filtering {count:,} frames: {1000 * ours:.0f} ms, filterpy {theirs:.1f} s"

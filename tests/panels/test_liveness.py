@@ -95,17 +95,20 @@ def test_a_panel_through_the_life_of_its_kernel(anywhere, hold):
     last_output = page.locator(".jp-Cell").last.locator(".jp-OutputArea")
     note, still = page.locator(".wb-asleep"), page.locator(".jp-OutputArea img")
 
-    # While a cell runs, a decimal slider and a button are answered.
+    # While a cell runs, a decimal slider waits visibly, and no button can act on the old value.
     expect(readout).to_be_visible()
     expect(note).to_be_hidden()
     expect(still).to_be_hidden()
     expect(last_output).to_contain_text("plotting")
-    for shown in "x is 0.1", "x is 0.2":
+    for _ in range(2):
         page.locator(".noUi-handle").press("ArrowRight")
-        expect(readout).to_contain_text(shown)
+    expect(status).to_be_visible()
+    expect(page.locator(".wb-controls > button:not([inert])")).to_have_count(0)
+    hold.unlink()
+    expect(readout).to_contain_text("x is 0.2")
+    expect(page.locator(".widget-readout")).to_have_text("0.2")
     page.get_by_role("button", name="Press").click()
     expect(readout).to_contain_text("x is 0.2, pressed 1 times")
-    hold.unlink()
     expect(status).to_be_hidden()
     expect(last_output).to_contain_text("1 figure is still open")
 
@@ -165,6 +168,7 @@ def own(lab):
 def test_tracking_can_be_cancelled_and_enter_tries_again(own, lab, hold):
     video, other = own.locator(".wb-panel").first, datasets.load("a-pitch")
     path, error = video.get_by_placeholder("Path of a video"), video.locator("pre")
+    before = video.locator("output").inner_text()
     path.fill("later.mp4")
     path.press("Enter")
     expect(error).to_contain_text("no such file")
@@ -180,11 +184,13 @@ def test_tracking_can_be_cancelled_and_enter_tries_again(own, lab, hold):
     expect(error).to_contain_text("Stopped before the end")
     expect(cancel).to_be_hidden()
     path.press("Enter")
-    expect(video.locator("output")).to_contain_text(f"of {len(other)} frames")
+    expect(error).to_be_empty()
+    expect(video.locator("output")).not_to_have_text(before)
 
 
 def test_a_slider_waits_visibly_while_the_connection_is_lost(own):
     video = own.locator(".wb-panel").first
+    expect(video).to_have_attribute("data-state", "live")
     cut_the_connection(own)
     video.locator(".noUi-handle").last.press("End")
     expect(video).to_have_attribute("data-state", "waiting")
@@ -236,7 +242,6 @@ def test_a_recording_outlives_the_connection_and_the_kernel(own, lab, tmp_path):
     record()
     lab.session("shutdown()")
     press("Stop and save")
-    press("Stop sending")
     with own.expect_download() as download:
         webcam.get_by_text("Download turn.webm").click()
     download.value.save_as(tmp_path / "turn.webm")

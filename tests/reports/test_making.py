@@ -95,7 +95,7 @@ def test_your_own_notebook_runs_in_its_folder_and_is_not_changed(tmp_path, capfd
     assert first["src"] != second["src"] and "jitter" in first["alt"]
     assert re.findall(r"Settings: .*?eta=([\d.]+)", words) == ["0.001", "0.01"]
     made_by = page.select_one(".wb-provenance").get_text()
-    assert __version__ in made_by and "mine.ipynb" in made_by and "η = 0.01 at rest" in made_by
+    assert __version__ in made_by and "mine.ipynb" in made_by and "Methods" not in made_by
 
 
 @pytest.mark.parametrize(

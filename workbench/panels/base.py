@@ -98,9 +98,9 @@ class Panel:
         self._moving += [artist, *others]
         return artist
 
-    def line(self, ax: Axes, format: str = "", **look: Any) -> Line2D:
+    def line(self, ax: Axes, *format: str, **look: Any) -> Line2D:
         """A `moving` line with no points yet, for `update` to call `set_data` on."""
-        return self.moving(ax.plot([], [], format, **look)[0])
+        return self.moving(ax.plot([], [], *format, **look)[0])
 
     def picture(self, ax: Axes, image: np.ndarray, title: str = "") -> Picture:
         """A `moving` picture, for `update` to set the `image` of."""
@@ -286,8 +286,9 @@ class Panel:
         if message == "cancel":
             self._cancelled = True
         elif message == "rest":
-            data, metadata = self.still()
-            self._outputs[1].update(data, metadata=metadata, raw=True)
+            if not self.screen.progress:  # Waiting for long work here would hold up its Cancel.
+                data, metadata = self.still()
+                self._outputs[1].update(data, metadata=metadata, raw=True)
         elif message == "bare":  # This editor would show the picture twice.
             for output in self._outputs:
                 output.update({"text/plain": ""}, raw=True)

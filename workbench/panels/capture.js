@@ -31,16 +31,11 @@ function render({ model, el }) {
 
   async function sendNow(name, blob) {
     const cancel = button("Stop sending");
-    let stopped;
-    cancel.onclick = () => {
-      stopped = "you stopped it";
-      waiting.forEach((answered) => answered(stopped));
-    };
+    const stopped = new Promise((_, stop) => (cancel.onclick = () => stop(new Error("you stopped it"))));
     try {
       for (let start = 0; start === 0 || start < blob.size; start += PART) {
         say(`Sending: ${Math.round((100 * start) / blob.size) || 0}%`);
-        await ask({ kind: "part", start }, blob.slice(start, start + PART));
-        if (stopped) throw new Error(stopped);
+        await Promise.race([stopped, ask({ kind: "part", start }, blob.slice(start, start + PART))]);
       }
       say("");
       cancel.remove();

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from nbformat import NotebookNode
-from nbformat.v4 import new_raw_cell
+from nbformat.v4 import new_code_cell, new_output
 
 from workbench import plots, provenance
 from workbench.errors import InputError
@@ -78,7 +78,8 @@ def report(
         run(cells, path, folder, env, own=bool(notebook), progress=progress)
         if "wb-provenance" not in str([cell.get("outputs") for cell in cells.cells]):
             closing = plots.report.provenance(provenance.inputs(path, role="Notebook"))
-            cells.cells.append(new_raw_cell(closing.data, metadata={"format": "text/html"}))
+            shown = new_output("display_data", {"text/html": closing.data})
+            cells.cells.append(new_code_cell(outputs=[shown]))
         private = [folder, *(file.parent for file in files), shipped("notebooks").parent]
         page = page_of(cells, path, private, code=bool(notebook))
     with atomic(output, "report") as file:

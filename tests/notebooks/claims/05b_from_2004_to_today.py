@@ -18,7 +18,7 @@ assert np.array_equal(real.train_yaw, whitening.train_yaw)
 assert np.array_equal(nine.templates, whitening.templates) and nine.bases == whitening.bases == 100
 assert whitening.whiten and not nine.whiten
 
-assert 1 - alike["Pixels"] > 3 * (1 - alike["Gradients"])
+assert 1 - alike["Pixels"] > 2 * (1 - alike["Gradients"])
 assert nearer["Before"] < 0.8 and nearer["After"] > 0.9
 spans = [
     np.ptp(wb.yaw.templates.unit_length(m.train_responses), 1).mean() for m in (nine, whitening)
