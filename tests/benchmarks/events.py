@@ -12,9 +12,8 @@ from data.render.gestures import film
 from data.render.people import random_person
 from tests.benchmarks.table import heading, row
 from tests.benchmarks.yaw import true_angles
-from workbench.evaluation.study import study
+from workbench.evaluation.study import POSE_ANGLES, study
 from workbench.tracking.events import Curve, Stroke, find_events
-from workbench.yaw.templates import ANGLES
 
 SEEDS = range(9000, 9024)  # the thresholds were chosen on people numbered from 7000 and 8000
 
@@ -76,7 +75,7 @@ def biwi(data):
 def ranges(data):
     heading("BIWI: the error of each video's range of motion")
     found = study([(video, true_angles(video)) for video in sorted(data.glob("biwi/*.mp4"))])
-    for angle in ANGLES:
+    for angle in POSE_ANGLES:
         errors = found.agreement(angle)["range_error_deg"].abs()
         row(f"{angle}, median", errors.median(), "°")
         row(f"{angle}, largest", errors.max(), "°")

@@ -49,7 +49,7 @@ class Settings:
             f"or choose from {', '.join(self.tunable)}"
         )
 
-    def following(self, changes: dict[str, Any]) -> Self:
+    def following(self, changes: dict) -> Self:
         """This model, whose fields have just been changed, with what follows from the changes."""
         return self
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,8 @@ from workbench.tracking.tracks import Track
 
 TABLES = (".csv", ".xlsx", ".tsv")
 
+Videos: TypeAlias = Source | Recording | Measured | Mapping  # whatever `labelled_videos` takes
+
 
 @dataclass(frozen=True, eq=False)
 class LabelledVideo:
@@ -39,7 +41,7 @@ class LabelledVideo:
         return self.source if isinstance(self.source, Path) else getattr(self.source, "path", None)
 
 
-def labelled_videos(videos: Any, labels: Labels | None = None) -> list[LabelledVideo]:
+def labelled_videos(videos: Videos, labels: Labels | None = None) -> list[LabelledVideo]:
     """List one video, a folder of them, a list of either, or a dict of videos by name.
 
     A video is a path, a clip, a (video, labels) pair, a `datasets.Recording` or a result of
@@ -92,7 +94,7 @@ def _folders(videos: list[LabelledVideo]) -> dict[LabelledVideo, str]:
     return {video: own[depth] for video, own in parts.items() if len(own) > depth}
 
 
-def _listed(videos: Any) -> list[tuple[str, object]]:
+def _listed(videos: object) -> list[tuple[str, object]]:
     """Each video. One in a folder, or in that folder's folders, comes with its path from there."""
     if isinstance(videos, str | PathLike) and (folder := Path(videos).expanduser()).is_dir():
         if not (inside := videos_in(folder)):

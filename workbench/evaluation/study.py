@@ -2,14 +2,15 @@
 
 import warnings
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from tqdm.auto import tqdm
 
 from workbench.errors import InputError, check_number
-from workbench.evaluation.labelled import LabelledVideo, labelled_videos
+from workbench.evaluation.labelled import LabelledVideo, Videos, labelled_videos
 from workbench.evaluation.measured import truth_of
 from workbench.media.clips import open_clip
 from workbench.media.tables import Labels
@@ -79,7 +80,7 @@ class Study(NamedTuple):
 
 
 def study(
-    videos: Any, labels: Labels | None = None, model: Model = None, progress: bool = False
+    videos: Videos, labels: Labels | None = None, model: Model = None, progress: bool = False
 ) -> Study:
     """Track everyone in some videos, given as for `wb.sweep`. They need no labels.
 
@@ -142,7 +143,7 @@ def summary(track: Track, away: float = AWAY, **least: float) -> dict[str, float
     return row | {f"{name}_range_deg": spread(getattr(track, name)) for name in POSE_ANGLES}
 
 
-def spread(angle: Any) -> float:
+def spread(angle: ArrayLike) -> float:
     """The range of motion: degrees from the least angle to the greatest.
 
     >>> spread([170, np.nan, -170])

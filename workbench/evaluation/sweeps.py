@@ -11,7 +11,7 @@ from tqdm.auto import tqdm
 
 from workbench.errors import InputError
 from workbench.evaluation.grids import Grid
-from workbench.evaluation.labelled import LabelledVideo, labelled_videos
+from workbench.evaluation.labelled import LabelledVideo, Videos, labelled_videos
 from workbench.evaluation.measured import truth_of
 from workbench.evaluation.rotation import true_turn
 from workbench.media.base import Clip
@@ -19,7 +19,7 @@ from workbench.media.clips import open_clip
 from workbench.media.tables import Labels
 from workbench.rotation.klt import follow_points
 from workbench.rotation.turn import TurnModel
-from workbench.tracking.methods import ROBUST
+from workbench.tracking.methods import ROBUST, Model
 from workbench.tracking.observing import observe
 from workbench.tracking.pipelines import track
 from workbench.tracking.tracks import Track, as_used, track_of
@@ -33,13 +33,13 @@ AT_ONCE = 256  # models; their traces of one video are held together
 
 
 def sweep(
-    videos: Any,
+    videos: Videos,
     method: str | None = None,
     *,
-    model: Any = None,
+    model: Model | Iterable[Model] = None,
     labels: Labels | None = None,
     progress: bool = False,
-    **settings: Any,
+    **settings: object,
 ) -> pd.DataFrame:
     """Score every combination of the settings on every video, in a table with a row for each.
 
@@ -86,7 +86,7 @@ class Sweep:
 
     def __init__(
         self,
-        videos: object,
+        videos: Videos,
         method: str | None,
         model: object,
         labels: Labels | None,

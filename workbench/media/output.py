@@ -27,7 +27,7 @@ _QUICK = {
 }
 
 
-def as_text(value: Any) -> Any:
+def as_text(value: object) -> object:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if not isinstance(value, str):
         return value

@@ -3,7 +3,6 @@
 import os
 import re
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pillow_heif
@@ -65,7 +64,7 @@ def read_picture(path: str | os.PathLike) -> np.ndarray:
         ) from error
 
 
-def as_rgb(image: Any, name: str = "the picture") -> np.ndarray:
+def as_rgb(image: object, name: str = "the picture") -> np.ndarray:
     """Check a user's array or PIL image, and return it as (height, width, 3) uint8."""
     if isinstance(image, Image.Image):
         check_size(name, *image.size)

@@ -22,6 +22,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from threadpoolctl import ThreadpoolController
+from traitlets import Bunch
 
 from workbench.errors import InputError
 from workbench.panels.capture import new_file
@@ -68,7 +69,7 @@ class Panel:
     layout: tuple[str, ...] = ()  # the controls whose change needs the figure built again
     private = False  # whether it shows a camera's pictures, which must stay out of the notebook
 
-    def __init__(self, folder: str | Path = ".", /, **controls: Any) -> None:
+    def __init__(self, folder: str | Path = ".", /, **controls: widgets.Widget) -> None:
         self.controls, self.folder = controls, Path(folder).expanduser().absolute()
         self.screen = Screen()
         self._outputs = DisplayHandle(), DisplayHandle()  # of a note and a still picture
@@ -110,7 +111,7 @@ class Panel:
         """Widen the y limits that `ax` has now, for as long as a line would leave them."""
         self._elastic[ax] = ax.get_ylim()
 
-    def clickable(self, ax: Axes, action: Callable[[float, float], Any]) -> None:
+    def clickable(self, ax: Axes, action: Callable[[float, float], object]) -> None:
         """Call `action(x, y)`, in data coordinates, when the pointer presses or drags on `ax`."""
         self._targets[ax] = action
 
@@ -163,7 +164,7 @@ class Panel:
         """Start the figure afresh. Call it in `update` or an action when a still part changes."""
         self.figure = style.Sheet(self.height)
         self._moving: list[Artist] = []
-        self._targets: dict[Axes, Callable[[float, float], Any]] = {}
+        self._targets: dict[Axes, Callable[[float, float], object]] = {}
         self._elastic: dict[Axes, tuple[float, float]] = {}
         self._background, self._built = None, [self[name] for name in self.layout]
         with matplotlib.rc_context(style.STYLE):
@@ -213,7 +214,7 @@ class Panel:
             c.model_id: [n, getattr(c, n)] for c, n in names.items() if hasattr(c, n)
         }
 
-    def save(self, name: str, write: Callable[[Path], Any]) -> Path:
+    def save(self, name: str, write: Callable[[Path], object]) -> Path:
         """Have `write` fill a new file in `folder`, of this name or with a number added."""
         with self._holding():
             with new_file(self.folder / name) as path:
@@ -249,7 +250,7 @@ class Panel:
                 self._held = outer
                 self.screen.progress = ""
 
-    def _pressed(self, change: Any) -> None:
+    def _pressed(self, change: Bunch) -> None:
         place = self.figure.transFigure.transform(change.new[:2])
         for ax, action in self._targets.items():
             if ax.bbox.padded(2).contains(*place):

@@ -45,13 +45,13 @@ class Upload(anywidget.AnyWidget):
     _css = Path(__file__).with_suffix(".css")
     camera = traitlets.Bool().tag(sync=True)
 
-    def __init__(self, folder: Path, arrived: Callable[[Path], Any], **traits: Any) -> None:
+    def __init__(self, folder: Path, arrived: Callable[[Path], object], **traits: Any) -> None:
         super().__init__(**traits)
         self.folder, self.arrived = folder, arrived
         self._parts: IO[bytes] | None = None
         self.on_msg(self._answer)
 
-    def _answer(self, _: Any, message: dict, buffers: list) -> None:
+    def _answer(self, _: object, message: dict, buffers: list) -> None:
         problem = ""
         try:
             self.receive(message, bytes(buffers[0]))
@@ -87,8 +87,8 @@ class Camera(Upload):
     def __init__(
         self,
         folder: Path,
-        arrived: Callable[[Path], Any],
-        seen: Callable[[np.ndarray | None, float], Any],
+        arrived: Callable[[Path], object],
+        seen: Callable[[np.ndarray | None, float], object],
     ) -> None:
         super().__init__(folder, arrived, camera=True)
         self.seen = seen

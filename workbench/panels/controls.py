@@ -37,7 +37,7 @@ def _labelled(values: Iterable[float]) -> list[tuple[str, float]]:
     return [(f"{value:.3g}", value) for value in sorted(set(values))]
 
 
-def slider(label: str, value: float, low: float, high: float, step: float = 1) -> Any:
+def slider(label: str, value: float, low: float, high: float, step: float = 1) -> widgets.Widget:
     """A slider, over whole numbers if `step` is an int. Its range stretches to hold `value`."""
     if isinstance(step, int):
         return _IntSlider(value, min=min(low, value), max=max(high, value), description=label)
@@ -90,13 +90,13 @@ class Player(anywidget.AnyWidget):
         super().__init__(times=np.round(times, 4).tolist(), value=value)
         self.on_msg(self._play)
 
-    def _play(self, _: Any, frame: int, buffers: list) -> None:
+    def _play(self, _: object, frame: int, buffers: list) -> None:
         """Show a frame for the playing browser, and tell it that there is room for another."""
         self.set_state({"value": frame})
         self.send({})
 
     @traitlets.validate("value")
-    def _within_the_clip(self, proposal: Any) -> int:
+    def _within_the_clip(self, proposal: traitlets.Bunch) -> int:
         return min(max(proposal.value, 0), len(self.times) - 1)
 
     def seek(self, time: float, *_: float) -> None:

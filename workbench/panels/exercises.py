@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Verdict(NamedTuple):
         return f'<div style="{look}">{escape(self.text)}</div>'
 
 
-def check(answer: Any, expected: Any, hint: str = "", tolerance: float = 1e-6) -> Verdict:
+def check(answer: object, expected: object, hint: str = "", tolerance: float = 1e-6) -> Verdict:
     """Compare an answer (a number, an array or a word) with the right one, which is not shown.
 
     None or `...` counts as no answer yet. The hint appears after a wrong one.
@@ -93,7 +93,7 @@ def checks() -> Iterator[Callable]:
     print("✓ The visible checks pass.")
 
 
-def _with_arrays(value: Any) -> Any:
+def _with_arrays(value: object) -> object:
     """A value of the table, with NumPy arrays in place of its lists."""
     if isinstance(value, dict):
         return {key: _with_arrays(each) for key, each in value.items()}

@@ -47,7 +47,7 @@ def caption(paragraphs: list[str], dpi: float) -> np.ndarray:
     """Text as RGBA pixels, to stand above a figure."""
     lines = [line for paragraph in paragraphs for line in wrap(paragraph, 135)]
     sheet = style.Sheet(0.12 + 0.18 * len(lines))
-    look: Any = {"size": 8.5, "family": style.FONTS, "color": style.INK, "parse_math": False}
+    look: dict = {"size": 8.5, "family": style.FONTS, "color": style.INK, "parse_math": False}
     sheet.text(0.007, 0.5, "\n".join(lines), va="center", **look)
     sheet.set_dpi(dpi)
     sheet.agg.draw()

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from ipywidgets import Widget
 
 from workbench.evaluation.measured import COMPARISON, Truth, errors_of, measure, truth_of, wording
 from workbench.media.clips import Source
@@ -35,7 +36,7 @@ class Scrubber(Panel):
         track: Track | None = None,
         frame: int = 0,
         folder: str | Path = ".",
-        **controls: Any,
+        **controls: Widget,
     ) -> None:
         self.take(source, truth, model, track)
         super().__init__(folder, frame=Player(self.track.time, frame), **controls)

@@ -1,16 +1,19 @@
 """A sweep to explore: a heat map, a front, and the trace of whichever setting is chosen."""
 
 import warnings
+from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from ipywidgets import Widget
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from workbench.errors import InputError
 from workbench.evaluation import choosing
+from workbench.evaluation.labelled import Videos
 from workbench.evaluation.sweeps import ANSWERED, ERROR, JITTER, LAG, SWING, Sweep
 from workbench.media.tables import Labels
 from workbench.panels.base import Panel
@@ -19,10 +22,11 @@ from workbench.plots import sweeps as plot
 from workbench.plots.style import INK, RED, Sheet
 from workbench.plots.yaw import legend, trace
 from workbench.rotation.turn import TurnModel
+from workbench.tracking.methods import Model
 from workbench.yaw.filtering import FrameModel
 
 FEWER = 1.0  # percentage points; a setting that answers this much less than another is crossed
-MARK: Any = {"marker": "o", "ms": 9, "mfc": "none", "mew": 2, "color": RED, "clip_on": False}
+MARK: dict = {"marker": "o", "ms": 9, "mfc": "none", "mew": 2, "color": RED, "clip_on": False}
 # How the line of text gives each score.
 WORDS = {
     ERROR: "error {:.2f}°",
@@ -44,14 +48,14 @@ class SweepMap(Panel):
 
     def __init__(
         self,
-        videos: Any,
+        videos: Videos,
         method: str | None = None,
         *,
-        model: Any = None,
+        model: Model | Iterable[Model] = None,
         labels: Labels | None = None,
         progress: bool = False,
         folder: str | Path = ".",
-        **settings: Any,
+        **settings: object,
     ) -> None:
         work = Sweep(videos, method, model, labels, settings)
         self.grid = work.grid
@@ -79,13 +83,13 @@ class SweepMap(Panel):
             folder, **self._sliders(), **self._menus([video.name for video in work.videos])
         )
 
-    def _sliders(self) -> dict[str, Any]:
+    def _sliders(self) -> dict[str, Widget]:
         return {
             name: steps(name, self.best[name], [(plot.short(value), value) for value in values])
             for name, values in self.swept.items()
         }
 
-    def _menus(self, videos: list[str]) -> dict[str, Any]:
+    def _menus(self, videos: list[str]) -> dict[str, Widget]:
         names = list(self.swept)
         pairs = combinations(names, min(2, len(names)))
         return {

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from ipywidgets import Widget
 
 from workbench.errors import InputError
 from workbench.evaluation.measured import COMPARISON, Truth, measure, reference_for, scored, wording
@@ -81,7 +82,7 @@ class Tuner(Panel):
     def save_model(self) -> Path:
         return self.save("tuned.npz", self.model.save)
 
-    def prepare(self) -> dict[str, Any]:
+    def prepare(self) -> dict[str, Widget]:
         """Do the work that no control changes, and return the controls."""
         raise NotImplementedError
 
@@ -103,7 +104,7 @@ class RBFNTuner(Tuner):
 
     height, method, needs_truth = 3.1, "real-templates", True
 
-    def prepare(self) -> dict[str, Any]:
+    def prepare(self) -> dict[str, Widget]:
         if "bases" not in self.start.tunable:
             raise self.start.no_such("bases")
         if self.sparse:
@@ -190,7 +191,7 @@ class FilterTuner(Tuner):
 
     height = 4.2
 
-    def prepare(self) -> dict[str, Any]:
+    def prepare(self) -> dict[str, Widget]:
         start, seen = self.start, self.seen
         if seen.files is not None:
             raise InputError(f"{self.clip.name}: photos are not filtered; open a video, or set fps")
@@ -239,7 +240,7 @@ class FilterTuner(Tuner):
         self.first = int(np.clip(first, 0, len(self.seen) - self.span))
         self.set()
 
-    def _first_stage(self, *settings: Any) -> Filtered:
+    def _first_stage(self, *settings: float) -> Filtered:
         """The slow filter, which is run again only for new `settings`."""
         return self.model.tuned(average=False).filtered(self.seen.readings, self.seen.time)
 

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.lines import Line2D
 
 from workbench.plots.style import ORANGE
@@ -27,7 +28,7 @@ class Picture(Artist):
         ax.set(xlim=(0, image.shape[1]), ylim=(image.shape[0], 0))
         ax.set_axis_off()
 
-    def draw(self, renderer: Any) -> None:
+    def draw(self, renderer: RendererBase) -> None:
         image, room = self.image, self.ax.bbox
         if image.dtype != np.uint8:
             scaled = image * (255.0 if image.dtype == bool else 1.0)
@@ -80,7 +81,9 @@ def tile(images: Sequence[np.ndarray] | np.ndarray, columns: int = 0, gap: int =
     return sheet
 
 
-def strip(ax: Axes, images: Any, labels: Sequence[str], title: str = "") -> Picture:
+def strip(
+    ax: Axes, images: Sequence[np.ndarray] | np.ndarray, labels: Sequence[str], title: str = ""
+) -> Picture:
     """Pictures of one shape in a row, each with a label below it."""
     picture = Picture(ax, tile(images, gap=max(1, len(images[0]) // 24)), title)
     for number, label in enumerate(labels):
@@ -95,7 +98,9 @@ def corners(box: Sequence[float] | np.ndarray | None) -> np.ndarray:
     return np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]]) * size / 2 + [[x], [y]]
 
 
-def outline(ax: Axes, box: Any = None, colour: str = ORANGE, **style: Any) -> Line2D:
+def outline(
+    ax: Axes, box: Sequence[float] | None = None, colour: str = ORANGE, **style: Any
+) -> Line2D:
     """Draw a box on a Picture. None or NaN draws nothing."""
     style.setdefault("linewidth", 2)
     return ax.plot(*corners(box), color=colour, **style)[0]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.lines import Line2D
@@ -13,13 +14,13 @@ from workbench.plots.style import BLUE, GREY, INK
 from workbench.plots.yaw import legend
 
 
-def accuracy(ax: Axes, shares: Any, xlabel: str = "angle (°)", **style: Any) -> Line2D:
+def accuracy(ax: Axes, shares: pd.Series, xlabel: str = "angle (°)", **style: Any) -> Line2D:
     """A Series of shares named rightly, in percent, against its index."""
     ax.set(xlabel=xlabel, ylabel="named rightly (%)", ylim=(0, 105))
     return ax.plot(shares.index, 100 * shares, marker=style.pop("marker", "o"), **style)[0]
 
 
-def confusion(ax: Axes, counts: Any) -> QuadMesh:
+def confusion(ax: Axes, counts: pd.DataFrame) -> QuadMesh:
     """A table of counts, true people by answers. Cell (row, column) is at y = row, x = column."""
     places, names = np.arange(len(counts)), list(counts.index)
     cells = ax.pcolormesh(places, places, shades(counts), cmap="RdBu", vmin=-1.15, vmax=1.15)
@@ -32,20 +33,20 @@ def confusion(ax: Axes, counts: Any) -> QuadMesh:
     return cells
 
 
-def shades(counts: Any) -> np.ndarray:
+def shades(counts: pd.DataFrame) -> np.ndarray:
     """That plot's cells: the root of each row's shares, so that one mistake shows."""
     shares = counts.to_numpy() / np.maximum(counts.to_numpy().sum(axis=1, keepdims=True), 1)
     return np.sqrt(shares) * (2 * np.eye(len(shares)) - 1)
 
 
-def rank_curve(ax: Axes, shares: Any, **style: Any) -> Line2D:
+def rank_curve(ax: Axes, shares: pd.Series, **style: Any) -> Line2D:
     """A Series of the share of tests whose own entry is within each rank."""
     ax.set(title="Rank curve", xlabel="rank", ylabel="own entry within it (%)")
     ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     return ax.plot(shares.index, 100 * shares, marker=".", **style)[0]
 
 
-def open_set(ax: Axes, curve: Any, **style: Any) -> Line2D:
+def open_set(ax: Axes, curve: pd.DataFrame, **style: Any) -> Line2D:
     """The table of `OpenSet.curve`. The scale is stretched near 0, where a door must work."""
     ax.set_xscale("symlog", linthresh=1)
     ax.set_xticks([0, 1, 10, 100], ["0", "1", "10", "100"])

@@ -3,7 +3,6 @@
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
-from typing import Any
 
 import pandas as pd
 from IPython.display import HTML
@@ -14,15 +13,15 @@ from workbench.provenance import REFERENCES, made_with
 LOOK = "text-align: left; vertical-align: top; font-size: 14px; max-width: 48em"
 
 
-def text(words: Any, tag: str = "p") -> HTML:
+def text(words: object, tag: str = "p") -> HTML:
     """A paragraph or, with a `tag` such as "h2", a heading."""
     return HTML(f'<{tag} class="mathjax_ignore">{escape(str(words))}</{tag}>')
 
 
-def table(rows: Iterable[Sequence[Any]], header: Sequence[str] = ()) -> HTML:
+def table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> HTML:
     """A table of words, which wrap and are never cut short."""
 
-    def line(cells: Sequence[Any], tag: str) -> str:
+    def line(cells: Sequence[object], tag: str) -> str:
         inside = "".join(f'<{tag} style="{LOOK}">{escape(str(cell))}</{tag}>' for cell in cells)
         return f"<tr>{inside}</tr>"
 
@@ -37,7 +36,7 @@ def download(rows: pd.DataFrame, name: str) -> HTML:
     return HTML(f'<a download="{escape(name)}" href="{address}">Download {escape(name)}</a>')
 
 
-def provenance(rows: Iterable[Sequence[Any]], *methods: str) -> HTML:
+def provenance(rows: Iterable[Sequence[object]], *methods: str) -> HTML:
     """A report's last section: the version and the date, these rows, and paragraphs to paste.
 
     `workbench.provenance` writes both, with `inputs`, `settings` and `methods`.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -26,7 +25,7 @@ class Trails:
         looks = {"": (SKY, "o")} | dict(zip(filters, cycle(LOOKS)))
         for name, (colour, marker) in looks.items():
             (self.tails[name],) = ax.plot([], [], color=colour, linewidth=0.6)
-            look: Any = {"color": colour, "markeredgecolor": INK, "markeredgewidth": 0.3}
+            look: dict = {"color": colour, "markeredgecolor": INK, "markeredgewidth": 0.3}
             (self.heads[name],) = ax.plot([], [], marker, ms=3, label=name or "kept", **look)
         ax.legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=2, handletextpad=0.2)
         self.artists = [*self.tails.values(), *self.heads.values()]

@@ -1,7 +1,5 @@
 """A study's events, and its agreement with labels."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -20,7 +18,7 @@ class Spans:
     def __init__(self, ax: Axes) -> None:
         self.bands = {}
         for kind, colour in COLOURS.items():
-            look: Any = {"facecolor": to_rgba(colour, 0.25), "edgecolor": colour, "linewidth": 0.5}
+            look: dict = {"facecolor": to_rgba(colour, 0.25), "edgecolor": colour, "linewidth": 0.5}
             band = PolyCollection([], label=kind, transform=ax.get_xaxis_transform(), **look)
             self.bands[kind] = band
             ax.add_collection(band, autolim=False)

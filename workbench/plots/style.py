@@ -96,7 +96,7 @@ class Sheet(Figure):
                 for artist in moving:
                     artist.set_animated(True)
 
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict, dict]:
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict, dict]:
         self.agg.draw()
         return bundle(self.pixels(), "<Figure>", alt=self.description())
 

@@ -12,16 +12,21 @@ from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from workbench.plots.style import BLUE, GREY, RED
 
-REFUSING: Any = {"marker": "x", "color": RED, "linestyle": "", "markersize": 4}
+REFUSING: dict = {"marker": "x", "color": RED, "linestyle": "", "markersize": 4}
 
 
-def short(value: Any) -> str:
+def short(value: object) -> str:
     """A setting's value as a label."""
     return f"{value:.3g}" if isinstance(value, float) else str(value)
 
 
 def heat_map(
-    ax: Axes, values: np.ndarray, rows: Sequence, columns: Sequence, score: str, every: Any = None
+    ax: Axes,
+    values: np.ndarray,
+    rows: Sequence,
+    columns: Sequence,
+    score: str,
+    every: np.ndarray | None = None,
 ) -> QuadMesh:
     """A score (rows, columns), brightest where it is best. Cell (i, j) is at x = j and y = i.
 

@@ -3,16 +3,18 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 
+from workbench.evaluation.yaw import Stress
 from workbench.plots.style import BLUE, GREEN, GREY, INK, PURPLE
 from workbench.yaw.filtering import WIDEST
 
 TRUTH: Any = {"color": INK, "linestyle": (0, (3, 2)), "linewidth": 1.1, "label": "truth"}
-RAW: Any = {"color": GREY, "linewidth": 0.8, "label": "unfiltered"}
+RAW: dict = {"color": GREY, "linewidth": 0.8, "label": "unfiltered"}
 QUARTERS = (-90, -45, 0, 45, 90)
 MARKERS = "os^Dv<>PX"
 
@@ -92,7 +94,7 @@ class Dial:
         self.artists = self.head, self.needle, self.truth
 
     @staticmethod
-    def _towards(yaw: Any) -> np.ndarray:
+    def _towards(yaw: float | np.ndarray) -> np.ndarray:
         return -np.array([np.sin(np.radians(yaw)), np.cos(np.radians(yaw))])
 
     def point(self, yaw: float, truth: float = np.nan) -> None:
@@ -112,7 +114,7 @@ def responses(ax: Axes, angles: np.ndarray) -> Line2D:
     return ax.plot(angles, np.nan * angles, marker="o", color=BLUE)[0]
 
 
-def response_curves(ax: Axes, table: Any) -> None:
+def response_curves(ax: Axes, table: pd.DataFrame) -> None:
     """Paper A's figure 3, from `evaluation.yaw.responses_by_angle`."""
     for number, angle in enumerate(table["mean"]):
         marker = MARKERS[number % len(MARKERS)]
@@ -122,7 +124,7 @@ def response_curves(ax: Axes, table: Any) -> None:
     ax.legend(title="template", loc="center left", bbox_to_anchor=(1, 0.5))
 
 
-def error_by_angle(ax: Axes, table: Any, label: str = "", colour: str = BLUE) -> None:
+def error_by_angle(ax: Axes, table: pd.DataFrame, label: str = "", colour: str = BLUE) -> None:
     """Paper A's figure 7, from `evaluation.yaw.error_by_angle`: the mean and one deviation."""
     mean, std = table["mean"], table["std"]
     ax.fill_between(table.index, mean - std, mean + std, color=colour, alpha=0.15, linewidth=0)
@@ -131,7 +133,7 @@ def error_by_angle(ax: Axes, table: Any, label: str = "", colour: str = BLUE) ->
     ax.set_autoscaley_on(True)
 
 
-def stress(ax: Axes, result: Any, name: str) -> None:
+def stress(ax: Axes, result: Stress, name: str) -> None:
     """One part of paper A's figure 8, from `evaluation.yaw.stresses`. Refused answers are grey."""
     order = np.argsort(result.amounts)
     amounts, yaw = result.amounts[order], result.yaw[order]

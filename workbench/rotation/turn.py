@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -73,7 +72,7 @@ class TurnModel(Settings):
         if not isinstance(self.filters, list | tuple) or not all(map(callable, self.filters)):
             raise InputError(f"filters={self.filters!r:.40} is not a list of functions; give one")
 
-    def following(self, changes: dict[str, Any]) -> "TurnModel":
+    def following(self, changes: dict) -> "TurnModel":
         """Give each filter its threshold, as in `tuned(jumps=0.02)`."""
 
         def limited(rule: outliers.OutlierFilter) -> outliers.OutlierFilter:

@@ -10,9 +10,10 @@ import numpy as np
 from workbench.yaw.kalman import PAPER_FPS, KalmanFilter, paper_frames
 from workbench.yaw.smoothing import SHORTEST_STEP, likeliest_path
 
-BRISK = 0.016  # the acceleration, in such values and paper frames, that doubles the process noise
+BRISK = 0.02  # the acceleration, in such values and paper frames, that doubles the process noise
+INNOVATION = 0.024  # and live, the size of the recent innovations that does
 MEMORY = 0.15  # seconds over which the motion is judged
-COASTING = 1.1  # paper frames in which a velocity fades, so that the live filter cannot overshoot
+COASTING = 1.3  # paper frames in which a velocity fades, so that the live filter cannot overshoot
 FIRST_GUESS = 30  # times eta: the smoother starts loose, so that its first path shows a shake
 
 
@@ -30,7 +31,7 @@ class AdaptiveFilter(KalmanFilter):
         innovation = z - self.y[:k]
         keep = math.exp(-dt / PAPER_FPS / MEMORY)
         self.innovations = keep * self.innovations + (1 - keep) * float(innovation.dot(innovation))
-        Q = dt * (1 + self.innovations / BRISK**2) * self.Q
+        Q = dt * (1 + self.innovations / INNOVATION**2) * self.Q
         self.P = F.dot(fading * self.P * fading[:, None] + Q).dot(F.T)
 
 

@@ -15,8 +15,9 @@ from workbench.yaw.filtering import WIDEST, Filter, FrameModel
 from workbench.yaw.model import REMAKING, SHAPE
 
 DEGREES = np.arange(-125.0, 126.0)  # the network's yaws at which the curve is given
-UNITS = np.array([0.03, 1, 1, 1])  # for the filter, of a degree of yaw and of the vertical
-NOISE = 7e-3 * np.eye(4)  # R, in those units
+NOISE = np.diag([3.3e-3, 6e-3, 6e-3, 6e-3])  # R
+# The filter sees GAIN * arctan(yaw / NOISY), so that it trusts the noisier yaw near profile less.
+GAIN, NOISY = 2.1, 70.0
 OF_TEMPLATES = {"responses", "templates", "regressor", *SHAPE, *REMAKING, "weakest"}
 
 
@@ -64,10 +65,11 @@ class NetworkModel(FrameModel):
         return np.interp(readings[:, 0], DEGREES, self.curve, np.nan, np.nan) - self.zero
 
     def filter_input(self, readings: np.ndarray) -> np.ndarray:
-        return np.column_stack([self.predict(readings), readings[:, 1:]]) * UNITS
+        squeezed = GAIN * np.arctan((self.predict(readings) + self.zero) / NOISY)
+        return np.column_stack([squeezed, readings[:, 1:]])
 
     def filter_output(self, smooth: np.ndarray) -> np.ndarray:
-        return smooth / UNITS
+        return np.column_stack([NOISY * np.tan(smooth[:, 0] / GAIN) - self.zero, smooth[:, 1:]])
 
     def confidence(self, head: Head, readings: np.ndarray) -> Any:
         return head.confidence

@@ -115,7 +115,7 @@ class YawModel(FrameModel):
         regressor.fit(unit_length(responses), yaw)
         return replace(self, regressor=regressor, train_responses=responses, train_yaw=yaw)
 
-    def following(self, changes: dict[str, Any]) -> "YawModel":
+    def following(self, changes: dict) -> "YawModel":
         regressor, angles = self.regressor, np.asarray(self.angles)
         if not (hasattr(regressor, "fit") and hasattr(regressor, "predict")):
             raise InputError(f"{regressor!r:.40} is no regressor; give one with fit and predict")
