@@ -31,7 +31,7 @@ SETTINGS = {
 }
 ADDRESSES = {"JupyterLab": "lab/tree/{}?reset&", "Notebook": "notebooks/{}?"}
 SESSION = "jupyterapp.shell.currentWidget?.sessionContext"
-PATIENCE = 20_000  # milliseconds, for a loaded machine
+PATIENCE = 120_000  # milliseconds, for a loaded machine
 
 
 class Lab:

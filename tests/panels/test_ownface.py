@@ -156,7 +156,7 @@ def test_the_guide_waits_for_the_head_to_come_back_and_never_goes_back_a_step():
     assert "steps" not in panel.update()
 
 
-def test_a_slow_sitting_gives_a_model_that_keeps_up_with_a_quick_turn():
+def test_a_slow_turn_gives_a_model_that_keeps_up_with_a_quick_turn():
     panel = sit(panels.OwnFace(), datasets.load("a-training").clip, 5)
     other = datasets.load("a-same-person")
     track = wb.track(other.clip[::2], model=panel.model, fps=30)
