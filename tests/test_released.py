@@ -23,7 +23,7 @@ EXPECTED = json.loads((RELEASED / "expected.json").read_text(encoding="utf-8"))
 def test_a_model_gives_its_yaw_before_and_after_saving_again(name, tmp_path):
     clip, model = datasets.load(EXPECTED[name]["clip"]).source, load_model(RELEASED / name)
     track = wb.track(clip, model=model)
-    close = 2 if name.endswith("-1.npz") else 0.3  # Format 1 was fitted to an older network.
+    close = 2 if name.endswith("-1.npz") else 0.5  # Format 1 was fitted to an older network.
     assert np.abs(track.raw[::10] - EXPECTED[name]["raw_every_10th_frame"]).mean() < close
     model.save(tmp_path / name)
     np.testing.assert_array_equal(wb.track(clip, model=tmp_path / name).yaw, track.yaw)

@@ -121,3 +121,9 @@ def test_a_folder_as_people_keep_one(folder, tmp_path):
     assert re.search("line 4: '9.mp4' is none.*Bob/1.mp4: no row", " ".join(labelled.notes))
     assert main(["track", str(top), "-o", f"{tmp_path}/out/", "--workers", "1"]) == 1  # zero.mp4
     assert len(list(tmp_path.glob("out/*.csv"))) == len(names)
+
+
+def test_shakes_and_nods_that_could_not_be_seen_are_not_counted_as_none(found):
+    slow, quick = (summary(made_up(found, np.arange(50) / fps)) for fps in (5, 30))
+    assert np.isnan([slow["shakes"], slow["nods"]]).all()
+    assert slow["turns"] == quick["shakes"] == quick["nods"] == 0

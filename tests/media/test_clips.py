@@ -423,3 +423,18 @@ def test_python_ends_though_a_clip_is_left_part_way():
         "next(frames), next(frames)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
+
+
+def test_a_picture_that_starts_after_the_sound_says_by_how_much(tmp_path):
+    with av.open(tmp_path / "late.mkv", "w") as file:
+        picture, sound = file.add_stream("mjpeg", 10), file.add_stream("pcm_s16le", 8000)
+        picture.width, picture.height, picture.pix_fmt = 64, 48, "yuvj420p"
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 16000), np.int16), "s16", "stereo")
+        silence.sample_rate, silence.pts = 8000, 0
+        file.mux(sound.encode(silence))
+        for number in 8, 9:
+            frame = av.VideoFrame.from_ndarray(np.zeros((48, 64, 3), np.uint8), "rgb24")
+            frame.pts = number
+            file.mux(picture.encode(frame))
+    with pytest.warns(UserWarning, match="starts 0.80 s into the file"):
+        assert open_clip(tmp_path / "late.mkv").times.tolist() == pytest.approx([0, 0.1])

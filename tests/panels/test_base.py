@@ -101,7 +101,7 @@ def test_a_cancelled_button_says_so_and_can_be_pressed_again():
 
 
 @pytest.mark.skipif(len(style.FONTS) < 2, reason="needs a Chinese font, such as fonts-wqy-microhei")
-@pytest.mark.filterwarnings("error")  # Matplotlib warns of each character that it draws as a box.
+@pytest.mark.filterwarnings("error:Glyph")  # Matplotlib warns of each one that it draws as a box.
 def test_a_name_is_drawn_as_it_is_written(caplog):
     class Named(Dot):
         def build(self, figure):

@@ -73,7 +73,8 @@ def test_pictures_are_taken_in_and_have_alt_text(tmp_path):
     cell = new_markdown_cell(source, attachments={"a b.png": {"image/png": DOT}})
     with pytest.warns(UserWarning, match="is left out") as said:
         shown = page(folder, cell, showing({"image/svg+xml": "a picture"}))
-    assert len(said) == 3 and "[gone] [web] [notes]" in shown.main.get_text()
+    assert sum("is left out" in str(each.message) for each in said) == 3
+    assert "[gone] [web] [notes]" in shown.main.get_text()
     assert all(re.fullmatch(f"data:image/.*;base64,{DOT}", i["src"]) for i in shown.select("img"))
     unnamed = "A picture in the section Mine"
     assert [image["alt"] for image in shown.select("img")] == ["a plot", unnamed, "pasted", unnamed]

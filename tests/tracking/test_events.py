@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import workbench as wb
 from workbench import datasets
-from workbench.tracking.events import COLUMNS, find_events
+from workbench.tracking.events import COLUMNS, find_events, shows_swings
 
 TIME = np.arange(300) / 30
 STILL = 0 * TIME
@@ -92,3 +92,23 @@ def test_any_angles_give_an_orderly_table_that_a_mirror_only_relabels(seed, fram
 def test_photos_have_no_events():
     with pytest.raises(wb.InputError, match="photos have no times"):
         wb.track(datasets.views().files[:2]).events()
+
+
+def test_a_turn_is_still_found_where_a_variable_rate_drops():
+    time = np.append(np.arange(240) / 30, 8 + np.arange(24) / 3)
+    found = find_events(time, turn(2, 1, 40, time) - turn(11, 1.5, 60, time), 0 * time)
+    assert found["amplitude_deg"].tolist() == pytest.approx([40, 60], abs=1)
+    assert shows_swings(time[:240]) and not shows_swings(time)
+
+
+@pytest.mark.parametrize("held", [3, 11])
+def test_repeated_frames_neither_split_a_turn_nor_speed_it_up(held):
+    frames = datasets.load("gestures").clip[285:345]  # one turn, which is half over at 27
+    shown = np.arange(len(frames))
+    shown = shown // held * held if held == 3 else np.where((shown // held) == 2, 21, shown)
+    clean, (event,) = (
+        wb.track([frames[n] for n in order], fps=30).events().to_dict("records")
+        for order in (range(len(frames)), shown)
+    )
+    assert event["amplitude_deg"] == pytest.approx(clean[0]["amplitude_deg"], abs=2)
+    assert event["peak_speed_deg_s"] == pytest.approx(clean[0]["peak_speed_deg_s"], rel=0.2)

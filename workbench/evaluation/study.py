@@ -14,7 +14,7 @@ from workbench.evaluation.labelled import LabelledVideo, Videos, labelled_videos
 from workbench.evaluation.measured import truth_of
 from workbench.media.clips import open_clip
 from workbench.media.tables import Labels
-from workbench.tracking.events import is_gap, usual_step
+from workbench.tracking.events import is_gap, shows_swings, usual_steps
 from workbench.tracking.methods import Model, frame_model
 from workbench.tracking.pipelines import follow_all
 from workbench.tracking.tracks import Track
@@ -120,8 +120,8 @@ def _add(result: Study, video: LabelledVideo, model: FrameModel) -> None:
 
 def durations(track: Track) -> np.ndarray:
     """Each frame's seconds (n,). It lasts until the next, unless the recording has a gap there."""
-    steps, usual = np.diff(track.time), usual_step(track.time)
-    return np.append(np.where(is_gap(steps, usual), usual, steps), usual)
+    steps, usual = np.diff(track.time, append=np.inf), usual_steps(track.time)
+    return np.where(is_gap(steps, usual), usual, steps)
 
 
 def tracked(track: Track) -> float:
@@ -139,7 +139,8 @@ def summary(track: Track, away: float = AWAY, **least: float) -> dict[str, float
         "away_s": seconds[np.abs(track.yaw) > away].sum() if answered else np.nan,
     }
     for kind, angle in ("turn", track.yaw), ("shake", track.yaw), ("nod", track.pitch):
-        row[f"{kind}s"] = kinds.count(kind) if np.isfinite(angle).any() else np.nan
+        measured = np.isfinite(angle).any() and (kind == "turn" or shows_swings(track.time))
+        row[f"{kind}s"] = kinds.count(kind) if measured else np.nan
     return row | {f"{name}_range_deg": spread(getattr(track, name)) for name in POSE_ANGLES}
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +28,7 @@ UPSIDE_DOWN = -2.0  # the log-odds that count against a head for being so
 AROUND = 0.92, 1.08, 1  # sizes of the looks that decide whether a head is there
 CLOSE_UPS = 0.8, 0.87, 0.94, 1  # and of those that then read its pose in a photo
 SAME = 0.5  # boxes with a smaller `gap` are on one head
+REPEATED = 0.15  # grey levels a pixel; compression alone changes a repeated frame by less
 TOLERANCE = 10.0  # degrees of yaw error that `confidence` allows
 REAL_ERROR = 1.6  # errors on real people, over those that the inspector learnt to expect
 
@@ -47,6 +48,7 @@ class Detection(Head):
     score: float  # the chance that this is a head
     place: Place
     appearance: np.ndarray  # a unit vector that changes little from one frame to the next
+    pixels: np.ndarray | None = None  # some of those in its box, by which a repeated frame is known
 
 
 @dataclass(frozen=True)
@@ -143,8 +145,17 @@ class HeadFinder:
         return sorted(heads, key=lambda head: -head.box.size)
 
     def follow(self, frame: np.ndarray, head: Detection) -> Detection:
-        """Look for a head of the frame before. A slightly tight patch reads its pose best."""
-        return self.settle(frame, Place(head.box.scaled(0.94), head.place.lean), 0.2, rough=True)
+        """Look for a head of the frame before. If its picture is repeated, so is the answer."""
+        now = _pixels(frame, head.box)
+        if (
+            head.pixels is not None
+            and head.pixels.shape == now.shape
+            and cv2.norm(now, head.pixels, cv2.NORM_L1) < REPEATED * now.size
+        ):
+            return head
+        tighter = Place(head.box.scaled(0.94), head.place.lean)  # which reads the pose best
+        found = self.settle(frame, tighter, 0.2, rough=True)
+        return replace(found, pixels=_pixels(frame, found.box))
 
     def inspect(
         self, image: np.ndarray, box: Box, lean: float = 0.0, rough: bool = False
@@ -202,6 +213,17 @@ def _reduced(grey: np.ndarray, width: int, height: int) -> np.ndarray:
     while grey.shape[1] > 2 * width + 1:
         grey = cv2.resize(grey, None, fx=0.5, fy=0.5)
     return cv2.resize(grey, (width, height))
+
+
+def _pixels(image: np.ndarray, box: Box) -> np.ndarray:
+    """A copy of about 24 by 24 of the pixels in a box."""
+    left, top, size = (
+        max(int(box.x - box.size / 2), 0),
+        max(int(box.y - box.size / 2), 0),
+        int(box.size),
+    )
+    step = size // 24 + 1
+    return image[top : top + size : step, left : left + size : step].copy()
 
 
 def _patch(image: np.ndarray, place: Place, rough: bool = False) -> np.ndarray:

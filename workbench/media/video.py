@@ -18,6 +18,8 @@ from workbench.media.decoding import Decoder, Display
 from workbench.media.inputs import SIZE_LIMIT, check_size
 from workbench.media.seeking import Index, Seeker, index_from_packets, stamp_of
 
+LATE = 0.2  # seconds by which a picture may start after the sound without comment
+
 
 class Video(Clip):
     """A video file. Its frames are listed only when `len`, `times` or indexing needs them."""
@@ -31,10 +33,16 @@ class Video(Clip):
             super().__init__(path.name, fps or float(stream.guessed_rate or 25))
             seconds = (decoder.container.duration or 0) / 1e6
             self.expected = stream.frames or round(seconds * self._rate) or None
+            began = (decoder.container.start_time or 0) / 1e6
         if first is None:
             raise InputError(f"{path}: no frame of it decodes within {SIZE_LIMIT}; re-encode it")
         if fps and first.pts is not None:
             self._note(f"{path}: its own timestamps are used, not fps={fps:g}")
+        if (late := (first.time or 0) - began) > LATE:
+            self._note(
+                f"{path}: the picture starts {late:.2f} s into the file; times count from its "
+                "first frame, so add that to match a player's clock"
+            )
         check_size(path, round(first.width * aspect), first.height)
         self.path: Path = path.absolute()
         self._first, self._threads = first, threads

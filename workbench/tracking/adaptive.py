@@ -14,6 +14,7 @@ BRISK = 0.02  # the acceleration, in such values and paper frames, that doubles 
 INNOVATION = 0.024  # and live, the size of the recent innovations that does
 MEMORY = 0.15  # seconds over which the motion is judged
 COASTING = 1.3  # paper frames in which a velocity fades, so that the live filter cannot overshoot
+FREEZE = 0.5  # seconds; a picture that is repeated for longer is taken to be of a head at rest
 FIRST_GUESS = 30  # times eta: the smoother starts loose, so that its first path shows a shake
 
 
@@ -45,7 +46,7 @@ def adaptive_filter(
     """
     if causal:
         return AdaptiveFilter(R, eta)(z, times)
-    dt = paper_frames(times)
+    z, dt = without_freezes(z, times), paper_frames(times)
     seconds = np.cumsum(dt[:-1]) / PAPER_FPS
     first = np.searchsorted(seconds, seconds - MEMORY)
     last = np.searchsorted(seconds, seconds + MEMORY)
@@ -56,3 +57,18 @@ def adaptive_filter(
         nearby = (total[last] - total[first]) / (last - first)  # the mean within MEMORY
         path = likeliest_path(z, dt, R, eta * (1 + nearby / BRISK**2))
     return path
+
+
+def without_freezes(z: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Values (n, k), with those that only repeat the last on a line to the next new one.
+
+    Video calls and cheap cameras repeat frames, and the head moves on meanwhile.
+
+    >>> without_freezes(np.array([[0.0], [0], [0], [6]]), np.arange(4) / 30).ravel()
+    array([0., 2., 4., 6.])
+    """
+    new = np.append(True, np.diff(z, axis=0).any(axis=1))
+    next_new = np.append(times[new], np.inf)[new.cumsum()]
+    known = new | (next_new - times > FREEZE)
+    lines = [np.interp(times, times[known], column) for column in z[known].T]
+    return np.where(known[:, None], z, np.transpose(lines))

@@ -24,6 +24,7 @@ ALIKE = 4  # nor is one that is this many times wider or narrower than the one b
 PROFILE = 60.0  # degrees of yaw, past which the estimates of a real head wobble by themselves
 WOBBLE = 3  # so a shake or a nod must be this many times wider there
 STEP = 1 / 30  # seconds either side of a frame, over which its speed is measured
+SLOWEST = 8.0  # frames a second; with fewer, a shake or a nod can pass unseen
 GAP = 0.25  # seconds without an answer; no event reaches across more
 
 COLUMNS = {
@@ -49,7 +50,7 @@ class Curve:
     def __init__(self, time: np.ndarray, angle: np.ndarray) -> None:
         self.time, self.angle = time, angle
         self.velocity = (self.at(time + STEP) - self.at(time - STEP)) / (2 * STEP)
-        self.blur = max(STEP, usual_step(time))  # seconds by which that widens a peak
+        self.blur = np.maximum(STEP, usual_steps(time))  # seconds by which that widens a peak
 
     def at(self, times: np.ndarray | list[float]) -> np.ndarray:
         return np.interp(times, self.time, self.angle)
@@ -99,20 +100,28 @@ def find_events(
     return table.sort_values("start_s", ignore_index=True).round(3)
 
 
-def usual_step(time: np.ndarray) -> float:
-    """The seconds from one frame to the next."""
-    return float(np.median(np.diff(time))) if len(time) > 1 else 0.0
+def usual_steps(time: np.ndarray) -> np.ndarray:
+    """The seconds (n,) from one frame to the next about each frame, as a camera's rate may vary."""
+    steps = np.diff(time) if len(time) > 1 else np.zeros(1)
+    usual = scipy.ndimage.median_filter(steps, 7, mode="mirror")
+    return np.append(usual, usual[-1])[: len(time)]
 
 
-def is_gap(steps: np.ndarray, usual: float) -> np.ndarray:
+def shows_swings(time: np.ndarray) -> bool:
+    """Whether nine tenths of a recording have frames enough to show its shakes and nods."""
+    steps = usual_steps(time)
+    return steps[steps > 1 / SLOWEST].sum() <= steps.sum() / 10
+
+
+def is_gap(steps: np.ndarray, usual: np.ndarray) -> np.ndarray:
     """Which steps in time are too long to bridge. Those of a slow camera are not gaps."""
-    return steps > max(GAP, 1.5 * usual)
+    return steps > np.maximum(GAP, 1.5 * usual)
 
 
 def stretches(time: np.ndarray, angle: np.ndarray) -> list[np.ndarray]:
     """The numbers of the frames that have an answer, split wherever there is a gap."""
     answered = np.flatnonzero(np.isfinite(angle))
-    gaps = is_gap(np.diff(time[answered]), usual_step(time))
+    gaps = is_gap(np.diff(time[answered]), usual_steps(time)[answered[:-1]])
     parts = np.split(answered, np.flatnonzero(gaps) + 1)
     return [part for part in parts if len(part) > 1]
 
@@ -183,6 +192,6 @@ def peaks(curve: Curve, sign: int, speed: float) -> list[Stroke]:
     # A smooth stroke gathers speed as the square of time, so its ends are hidden below the rest.
     widths = ends - starts
     hidden = np.minimum(widths / 3 * np.sqrt(rest / onward[tops]), PAUSE)
-    hidden -= np.minimum(curve.blur, widths / 3)
+    hidden -= np.minimum(curve.blur[tops - 1], widths / 3)
     starts, ends = np.clip([starts - hidden, ends + hidden], curve.time[0], curve.time[-1])
     return [Stroke(start, end, sign) for start, end in zip(starts, ends, strict=True)]
