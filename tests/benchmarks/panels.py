@@ -236,8 +236,8 @@ def sliders(lab, names):
     for name in names:
         for slider in PANELS[name][1]:
             wide = not END_TO_END.isdisjoint([name, slider])
-            ours = np.median(page.locator(f".ours-{name}-{slider}").evaluate(SLIDE, [9, wide]))
-            peer = np.median(page.locator(f".peer-{name}-{slider}").evaluate(SLIDE, [3, wide]))
+            ours = np.median(page.locator(f".ours-{name}-{slider}").evaluate(SLIDE, [10, wide]))
+            peer = np.median(page.locator(f".peer-{name}-{slider}").evaluate(SLIDE, [4, wide]))
             row(f"{name}, {slider}", ours, " ms", at_most=50)
             row(f"{name}, {slider}: speed-up on interact's {peer:.0f} ms", peer / ours, at_least=4)
 
@@ -263,7 +263,7 @@ def lessons(lab):
     heading("Lessons: from Run All on a warm kernel to the first panel's answer")
     shutil.copytree(ROOT / "notebooks", lab.folder, dirs_exist_ok=True)
     for path in sorted(lab.folder.glob("[01]*.ipynb")):
-        if re.search(r"panels\.[A-Z]", path.read_text(encoding="utf-8")):
+        if re.search(r"panels\.(?!Webcam)[A-Z]", path.read_text(encoding="utf-8")):
             page = lab.open(path.name)
             page.locator(".wb-panel[data-state=live]").first.wait_for()
             page.evaluate(HELPERS)

@@ -118,7 +118,7 @@ def test_a_name_is_drawn_as_it_is_written(caplog):
 
 
 def test_sliders_keep_a_value_outside_their_range_exactly():
-    assert slider("", 300, 2, 64).value == 300
+    assert slider("", 300, 2, 64).value == 300 and slider("", 0, 0, 75, 15).step == 15
     for value in 1e-12, 3.1e-6, 7.0:
         assert log_slider("", value, 1e-9, 0.1).value == pytest.approx(value, rel=1e-12)
 

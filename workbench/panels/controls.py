@@ -40,7 +40,8 @@ def _labelled(values: Iterable[float]) -> list[tuple[str, float]]:
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> widgets.Widget:
     """A slider, over whole numbers if `step` is an int. Its range stretches to hold `value`."""
     if isinstance(step, int):
-        return _IntSlider(value, min=min(low, value), max=max(high, value), description=label)
+        low, high = min(low, value), max(high, value)
+        return _IntSlider(value, min=low, max=high, step=step, description=label)
     values = np.arange(low, high + step / 2, step).round(6) + 0.0
     return Decimals(options=_labelled([*values.tolist(), value]), value=value, description=label)
 

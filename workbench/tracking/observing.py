@@ -95,8 +95,9 @@ def observe(clip: Clip, model: FrameModel, progress: bool = False) -> Observatio
 
     def rows() -> Iterator[tuple]:
         frames = clip.stream(grey)
-        # Even a hidden bar takes a lock, which a batch's worker would leave behind.
-        for time, frame in tqdm(frames, clip.name, clip.expected, False) if progress else frames:
+        if progress:  # Even a hidden bar takes a lock, which a batch's worker would leave behind.
+            frames = iter(tqdm(frames, clip.name, clip.expected, leave=False, unit="frame"))
+        for time, frame in frames:
             for person, head in observer(frame, time).items():
                 yield len(times), person, head, model.sample_of(frame, head)
             times.append(time)
