@@ -138,7 +138,7 @@ class RotationTuner(Panel):
         parts += [f"{np.isfinite(turn.yaw).mean():.0%} of frames trusted"]
         if truth is not None and (share := share_answered(turn.raw, truth)) >= FEW:
             largest = np.nanmax(np.abs(turn.raw - truth))
-            parts += [f"largest error {largest:.1f}° in the {share:.0%} that have an angle"]
+            parts += [f"largest error {largest:.1f}° ({share:.0%} answered)"]
         return "  ·  ".join(parts)
 
     def _show_window(self, number: int) -> str:

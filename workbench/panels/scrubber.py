@@ -129,7 +129,7 @@ class Scrubber(Panel):
             ]
         if self.errors:
             errors = ", ".join(f"{name} {error:.1f}°" for name, error in self.errors.items())
-            parts += [f"mean {self.gap} of the clip: {errors}, with {self.share:.0%} answered"]
+            parts += [f"mean {self.gap}: {errors} ({self.share:.0%} answered)"]
         if track.first:  # the player counts from the start of the part
             parts += [f"frame {track.first + number} of the file"]
         return "  ·  ".join([track.files[number], *parts] if track.files else parts)

@@ -162,6 +162,7 @@ def _stand_alone(page: BeautifulSoup, path: Path) -> None:
         else:
             remedy = "save it beside the notebook, and give its name"
             warnings.warn(f"{path.name}: the picture {address} is left out; {remedy}", stacklevel=1)
-            picture.replace_with(f"[{picture['alt']}]")
+            picture.insert_before(f"[{picture['alt']}]")
+            picture.unwrap()  # Some releases of the parser put what follows a picture inside it.
     first = page.find("h1")
     page.select("title")[0].string = first.get_text().strip() if first else path.stem
